@@ -1,0 +1,85 @@
+"""The evidence table, and the document-category score that follows from it (section 6)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from cpcore.context.classifiers import Classifiers
+from cpcore.context.features import extract_features
+from cpcore.context.plans import CATEGORY_CLASSIFIER
+from cpcore.lexicon.records import NAME
+from cpcore.text.analysis import Analysis
+from cpcore.text.arrays import Floats, Integers, count_pairs, spans
+from cpcore.text.vocabulary import Vocabulary
+
+
+class ContextModel:
+    """Finds rule matches, and judges each one's context."""
+
+    def __init__(
+        self,
+        categories: Sequence[str],
+        rules: pa.Table,
+        classifiers: pa.Table,
+        vocabulary: Vocabulary,
+        window: int,
+    ) -> None:
+        """`rules` has the fields of `Rule`, and `prior`."""
+        self.rules = rules
+        self.classifiers = Classifiers(classifiers, len(vocabulary))
+        self._window = window
+        owners, terms = rules["category"].to_pylist(), rules["term"].to_pylist()
+        self.rule_categories = Vocabulary(list(categories)).numbers(owners)
+        self.rule_terms = vocabulary.numbers(terms)
+        self.is_name = np.asarray(rules["kind"].to_numpy() == NAME)
+        self.priors = rules["prior"].to_numpy()
+        self.rule_weights = self.priors * rules["share"].to_numpy()
+        self._category_judges = self.classifiers.numbers((c, CATEGORY_CLASSIFIER) for c in owners)
+        self._rule_judges = self.classifiers.numbers(zip(owners, terms, strict=True))
+        self._rules_of_term = count_pairs(
+            self.rule_terms, np.arange(len(rules)), (len(vocabulary), len(rules))
+        )
+
+    def evidence(self, corpus: Analysis, only: Integers | None = None) -> pa.Table:
+        """One row for each match of a rule in a document; with `only`, of one category for each.
+
+        `c_h_t` and `c_r_t` are raw margins, null where there is no classifier. `weight` is the
+        match's part of the score, and is 0 for a rejected match.
+        """
+        documents, rules = self._matches(corpus)
+        if only is not None:
+            wanted = self.rule_categories[rules] == only[documents]
+            documents, rules = documents[wanted], rules[wanted]
+        features = extract_features(corpus, documents, self.rule_terms[rules], self._window)
+        by_category = self.classifiers.margins(features, self._category_judges[rules])
+        by_rule = self.classifiers.margins(features, self._rule_judges[rules])
+        # fmax also turns a missing classifier's NaN into the paper's score of 0.
+        direct = np.fmax(by_category, 0)
+        validity = np.where(self.is_name[rules], direct, (direct + np.fmax(by_rule, 0)) / 2)
+        if not len(self.classifiers.table):
+            validity[:] = 1  # Too few texts to learn any context from: the matches decide alone.
+        return pa.table(
+            {
+                "document": documents,
+                "category": self.rule_categories[rules],
+                "rule": rules,
+                "c_h_t": pa.array(by_category, from_pandas=True),
+                "c_r_t": pa.array(by_rule, from_pandas=True),
+                "c_h_r": self.priors[rules],
+                "weight": (validity * self.rule_weights[rules]).astype(np.float32),
+            }
+        )
+
+    def _matches(self, corpus: Analysis) -> tuple[Integers, Integers]:
+        present, starts = corpus.counts.tocoo(), self._rules_of_term.indptr
+        counts = np.diff(starts)[present.col]
+        rules = self._rules_of_term.indices[spans(starts[present.col], counts)]
+        return np.repeat(present.row, counts), rules
+
+
+def category_scores(evidence: pa.Table, documents: int, categories: int) -> Floats:
+    """The dot product of each document's and each category's reweighted term vectors."""
+    cells = evidence["document"].to_numpy().astype(np.int64) * categories + evidence["category"].to_numpy()
+    totals = np.bincount(cells, evidence["weight"].to_numpy(), documents * categories)
+    return totals.reshape(documents, categories).astype(np.float32)

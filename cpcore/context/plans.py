@@ -1,0 +1,25 @@
+"""The searches that find one classifier's examples."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from cpcore.search.query import Query
+
+CATEGORY_CLASSIFIER = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Queries in the order to try them, least ambiguous first."""
+
+    category: str
+    rule: str  # the rule's term for C_r, or CATEGORY_CLASSIFIER for C_h
+    positives: tuple[Query, ...]
+    negatives: tuple[Query, ...]
+    ambiguous: tuple[str, ...]  # seeds with other senses, which cannot vouch for themselves
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> Self:
+        positives = tuple(map(Query.from_row, row["positives"]))
+        negatives = tuple(map(Query.from_row, row["negatives"]))
+        return cls(row["category"], row["rule"], positives, negatives, tuple(row["ambiguous"]))

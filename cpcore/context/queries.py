@@ -1,0 +1,125 @@
+"""Write the gradual queries of section 5.1: seeds widen to entailing terms, context to entailed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from cpcore.context.plans import CATEGORY_CLASSIFIER, Plan
+from cpcore.lexicon.records import NAME, Hypothesis, Rule
+from cpcore.lexicon.relations import Thesaurus, Word, cohyponyms, hypernyms, hyponyms
+from cpcore.search.query import Query
+from cpcore.spec.settings import PaperSettings
+from cpcore.text.vocabulary import Vocabulary
+from cpcore.wordnet import Synset
+
+# Search servers take 1,024 clauses a query.
+_MOST_TERMS = 300
+
+
+@dataclass(frozen=True)
+class Planner:
+    thesaurus: Thesaurus
+    seen: Vocabulary  # the corpus's terms: no other can be found
+    settings: PaperSettings
+
+    def plans(self, hypothesis: Hypothesis) -> Iterator[Plan]:
+        """The category's plan, then one for each rule whose term is in the corpus."""
+        yield self._for_category(hypothesis)
+        for rule in hypothesis.rules:
+            if rule.kind != NAME and rule.term in self.seen:
+                yield self._for_rule(rule, hypothesis)
+
+    def _for_category(self, hypothesis: Hypothesis) -> Plan:
+        single = [name[0] for name in hypothesis.names if len(name) == 1]
+        several = [name for name in hypothesis.names if len(name) > 1]
+        senses = self._senses(hypothesis.senses)
+        # A synonym of `card` is no example of `card arrival`.
+        whole = self._senses({rule.target for rule in hypothesis.rules if rule.share == 1} - {""})
+        unambiguous = [
+            *filter(self.thesaurus.is_monosemous, single),
+            *_monosemous(self.thesaurus.synonyms(whole)),
+        ]
+        positives = [
+            self._query(unambiguous),
+            *(self._query(name, *([part] for part in name)) for name in several),
+            *self._procedure(single, whole, self._context(senses, hypothesis)),
+            # Every category needs a classifier, even where its context words never occur.
+            self._query(term for name in hypothesis.names for term in name),
+        ]
+        return self._plan(hypothesis, CATEGORY_CLASSIFIER, positives, senses)
+
+    def _for_rule(self, rule: Rule, hypothesis: Hypothesis) -> Plan:
+        senses = self._senses([rule.sense])
+        if Word(rule.term, rule.sense, monosemous=True) in self.thesaurus.synonyms(senses):
+            wider = [rule.term, *_monosemous(self._entailing(senses))]
+            positives = [self._query([rule.term]), self._query(wider)]
+        else:
+            context = self._context(self._senses([rule.target]), hypothesis)
+            positives = self._procedure([rule.term], senses, context)
+        return self._plan(hypothesis, rule.term, positives, senses)
+
+    def _procedure(self, seeds: list[str], senses: list[Synset], context: list[Word]) -> list[Query]:
+        """Procedure 1 of the paper."""
+        entailing = self._entailing(senses)
+        all_seeds = [*seeds, *_terms(entailing)]
+        # A seed that stood as its own context would need no context at all.
+        context = [word for word in context if word.monosemous or word.term not in all_seeds]
+        return [
+            self._query(seeds, _monosemous(context)),
+            self._query([*seeds, *_monosemous(entailing)], _monosemous(context)),
+            self._query(all_seeds, _monosemous(context)),
+            self._query(all_seeds, _terms(context)),
+        ]
+
+    def _plan(
+        self, hypothesis: Hypothesis, rule: str, positives: list[Query], senses: list[Synset]
+    ) -> Plan:
+        own = self._known([rule, *(term for name in hypothesis.names for term in name)])
+        entailing = {other.term for other in hypothesis.rules}
+        sisters = self.thesaurus.synonyms(cohyponyms(senses, self.settings.cohyponym_depth))
+        sisters = [word for word in sisters if word.term not in entailing]
+        negatives = [
+            Query(self._known(terms), excluded=own)
+            for terms in (_monosemous(sisters), _terms(sisters))
+        ]
+        # The parts of a longer name stay visible, as each other's context.
+        parts = {other.term for other in hypothesis.rules if other.share < 1} - {rule}
+        seeds = self._known([*own, *_terms(self.thesaurus.synonyms(senses))])
+        ambiguous = tuple(
+            term for term in seeds if term not in parts and not self.thesaurus.is_monosemous(term)
+        )
+        return Plan(hypothesis.category, rule, _runnable(positives), _runnable(negatives), ambiguous)
+
+    def _entailing(self, senses: list[Synset]) -> list[Word]:
+        return self.thesaurus.synonyms(senses) + self.thesaurus.synonyms(hyponyms(senses))
+
+    def _context(self, senses: list[Synset], hypothesis: Hypothesis) -> list[Word]:
+        # The user chose these words, so they count as unambiguous.
+        given = [*hypothesis.parent, *hypothesis.description]
+        return [
+            *(Word(term, "", monosemous=True) for term in given),
+            *self.thesaurus.synonyms([*senses, *hypernyms(senses)]),
+            *self.thesaurus.derivations(senses),
+            *self.thesaurus.defining_nouns(senses),
+        ]
+
+    def _query(self, seeds: Iterable[str], *context: Iterable[str]) -> Query:
+        return Query(self._known(seeds), tuple(map(self._known, context)))
+
+    def _known(self, terms: Iterable[str]) -> tuple[str, ...]:
+        return tuple(term for term in dict.fromkeys(terms) if term in self.seen)[:_MOST_TERMS]
+
+    def _senses(self, names: Iterable[str]) -> list[Synset]:
+        return [self.thesaurus.wordnet.synset(name) for name in sorted(names)]
+
+
+def _terms(words: Iterable[Word]) -> list[str]:
+    return [word.term for word in words]
+
+
+def _monosemous(words: Iterable[Word]) -> list[str]:
+    return [word.term for word in words if word.monosemous]
+
+
+def _runnable(queries: Iterable[Query]) -> tuple[Query, ...]:
+    """Without repeats, and without the steps that have no seeds or no context words."""
+    return tuple(query for query in dict.fromkeys(queries) if query.seeds and all(query.context))

@@ -1,0 +1,1 @@
+"""Category names, their senses, and the rules that entail them."""

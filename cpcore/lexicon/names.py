@@ -1,0 +1,26 @@
+"""Read a category's name as terms."""
+
+import re
+
+from cpcore.text.analyser import Analyser, Unit
+from cpcore.text.terms import is_content
+
+_ALTERNATIVES = re.compile(r"\s(?:and|or|&)\s|[/,;]", re.IGNORECASE)
+
+
+def read_name(name: str, analyser: Analyser) -> list[list[Unit]]:
+    """The alternatives in a name, each as the units that it needs.
+
+    `money and foreign exchange` has two of one unit each. `card arrival` has one, of two units.
+    """
+    whole, *pieces = analyser.units([name, *_ALTERNATIVES.split(name)])
+    # `research and development` is one term in WordNet.
+    alternatives = [whole] if len(whole) == 1 else pieces
+    meaningful = [[unit for unit in units if is_content(unit.term)] for units in alternatives]
+    # A name such as `who are you` has only its function words to go by.
+    return [units for units in meaningful if units] or [whole]
+
+
+def content_terms(text: str, analyser: Analyser) -> tuple[str, ...]:
+    terms = (unit.term for unit in analyser.units([text])[0])
+    return tuple(dict.fromkeys(filter(is_content, terms)))

@@ -1,0 +1,41 @@
+"""What the lexicon knows of a category. Plain records, so prediction needs no WordNet."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+NAME = "name"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`term` entails `category`. A rule of kind `name` is what the paper calls a direct match."""
+
+    category: str
+    term: str
+    kind: str  # name, synonym, hyponym, derivation or meronym
+    share: float = 1.0  # how much of the name it stands for: a half for `card` in `card arrival`
+    sense: str = ""  # the term's sense
+    target: str = ""  # the category's sense that it entails
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A category as terms and senses."""
+
+    category: str
+    names: tuple[tuple[str, ...], ...]  # any one name will do, but each needs all of its terms
+    senses: tuple[str, ...]
+    parent: tuple[str, ...]
+    description: tuple[str, ...]
+    rules: tuple[Rule, ...]
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> Self:
+        return cls(
+            category=row["category"],
+            names=tuple(map(tuple, row["names"])),
+            senses=tuple(row["senses"]),
+            parent=tuple(row["parent"]),
+            description=tuple(row["description"]),
+            rules=tuple(Rule(**rule) for rule in row["rules"]),
+        )

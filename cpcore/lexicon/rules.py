@@ -1,0 +1,93 @@
+"""Turn categories into hypotheses, with the WordNet rules that entail them."""
+
+from collections.abc import Iterator, Sequence
+
+from cpcore.lexicon.names import content_terms, read_name
+from cpcore.lexicon.records import NAME, Hypothesis, Rule
+from cpcore.lexicon.relations import Thesaurus, hyponyms, meronyms
+from cpcore.lexicon.senses import Mention, choose_senses
+from cpcore.spec.categories import Category, parent_words
+from cpcore.spec.errors import InputError
+from cpcore.wordnet import Synset, WordNet
+
+
+def build_hypotheses(
+    categories: Sequence[Category], thesaurus: Thesaurus, hyponym_depth: int
+) -> list[Hypothesis]:
+    analyser = thesaurus.analyser
+    parents = [content_terms(parent_words(each, categories), analyser) for each in categories]
+    descriptions = [content_terms(each.description, analyser) for each in categories]
+    names = [
+        _mentions(category, parent + description, thesaurus)
+        for category, parent, description in zip(categories, parents, descriptions, strict=True)
+    ]
+    chosen = choose_senses([each for own in names for name in own for each in name], thesaurus)
+    hypotheses = []
+    for category, own, parent, description in zip(
+        categories, names, parents, descriptions, strict=True
+    ):
+        shares = [(mention, 1 / len(name)) for name in own for mention in name]
+        senses = [(sense, 1.0) for sense in _given_senses(category, thesaurus.wordnet)] or [
+            (sense, share) for mention, share in shares for sense in chosen[mention]
+        ]
+        rules = [Rule(category.id, mention.unit.term, NAME, share) for mention, share in shares]
+        for sense, share in senses:
+            rules.extend(_entailing(category.id, sense, share, thesaurus, hyponym_depth))
+        hypotheses.append(
+            Hypothesis(
+                category=category.id,
+                names=tuple(tuple(mention.unit.term for mention in name) for name in own),
+                senses=tuple(dict.fromkeys(sense.name() for sense, _ in senses)),
+                parent=parent,
+                description=description,
+                rules=_one_for_each_term(rules),
+            )
+        )
+    return hypotheses
+
+
+def _mentions(
+    category: Category, context: tuple[str, ...], thesaurus: Thesaurus
+) -> list[list[Mention]]:
+    names = [units for name in category.names for units in read_name(name, thesaurus.analyser)]
+    context += tuple(unit.term for units in names for unit in units)
+    return [
+        [Mention(category.id, unit, unit is units[-1], context) for unit in units] for units in names
+    ]
+
+
+def _given_senses(category: Category, wordnet: WordNet) -> Iterator[Synset]:
+    for name in category.senses:
+        if sense := wordnet.sense_named(name):
+            yield sense
+            continue
+        words = (name.split(".")[0], category.name.replace(" ", "_"))
+        known = dict.fromkeys(sense for word in words for sense in wordnet.synsets(word))
+        choices = "".join(f"\n  {sense.name()}: {sense.definition()}" for sense in list(known)[:10])
+        raise InputError(
+            f"Category {category.id!r} has the unknown WordNet sense {name!r}. "
+            f"Remove it to have one chosen{', or use one of these:' if known else '.'}{choices}"
+        )
+
+
+def _entailing(
+    category: str, sense: Synset, share: float, thesaurus: Thesaurus, hyponym_depth: int
+) -> Iterator[Rule]:
+    below = hyponyms([sense], hyponym_depth)
+    related = {
+        "synonym": thesaurus.synonyms([sense]),
+        "hyponym": thesaurus.synonyms(below),
+        "derivation": thesaurus.derivations([sense, *below]),
+        "meronym": thesaurus.synonyms(meronyms([sense])),
+    }
+    for kind, words in related.items():
+        for word in words:
+            yield Rule(category, word.term, kind, share, word.sense, sense.name())
+
+
+def _one_for_each_term(rules: list[Rule]) -> tuple[Rule, ...]:
+    """Names win, then the larger share, then the closer relation, which was listed first."""
+    best: dict[str, Rule] = {}
+    for rule in sorted(rules, key=lambda rule: (rule.kind != NAME, -rule.share)):
+        best.setdefault(rule.term, rule)
+    return tuple(best.values())

@@ -1,0 +1,95 @@
+"""Choose the senses of names from their own words, their parents and the other names."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cpcore.lexicon.relations import Thesaurus, hypernyms, is_specific
+from cpcore.text.analyser import Unit
+from cpcore.text.terms import is_content, lemma_of, tag_of
+from cpcore.wordnet import Synset, WordNet
+
+_OWN_CONTEXT = 6.0
+_OTHER_NAMES = 2.5
+_MOST_SENSES = 2
+_CLOSE_CALL = 0.7
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A unit of a name whose sense is to be chosen."""
+
+    category: str
+    unit: Unit
+    is_head: bool
+    context: tuple[str, ...]  # the category's other terms: names, parent and description
+
+
+def choose_senses(mentions: Sequence[Mention], thesaurus: Thesaurus) -> dict[Mention, list[Synset]]:
+    """Each mention's best sense, with the next if that is close. None if WordNet lacks the word.
+
+    A sense scores by how common it is, and by how much of its signature (definition, synonyms,
+    hypernyms, domains) is found in the mention's context and in the other categories' names.
+    """
+    candidates = {mention: _candidates(mention, thesaurus.wordnet) for mention in mentions}
+    signatures = _signatures({sense for found in candidates.values() for sense in found}, thesaurus)
+    profiles: dict[str, Counter[str]] = {mention.category: Counter() for mention in mentions}
+    for mention, found in candidates.items():
+        profile = profiles[mention.category]
+        profile[lemma_of(mention.unit.term)] += 1
+        for sense, chance in found.items():
+            profile.update(dict.fromkeys(signatures[sense], chance / 2))
+    everyone: Counter[str] = Counter()
+    for profile in profiles.values():
+        everyone.update(profile)
+
+    def score(mention: Mention, sense: Synset) -> float:
+        own, itself = profiles[mention.category], lemma_of(mention.unit.term)
+        signature = [lemma for lemma in signatures[sense] if lemma != itself]
+        in_context = len(set(map(lemma_of, mention.context)).intersection(signature))
+        in_others = sum(min(everyone[lemma] - own[lemma], 1) for lemma in signature)
+        # A long list of names meets any signature somewhere.
+        in_others /= max(1, math.sqrt(len(profiles) / 4))
+        evidence = _OWN_CONTEXT * math.sqrt(in_context) + _OTHER_NAMES * in_others
+        return math.log(candidates[mention][sense]) + evidence
+
+    chosen = {}
+    for mention, found in candidates.items():
+        scores = {sense: score(mention, sense) for sense in found}
+        best = sorted(found, key=lambda sense: -scores[sense])[:_MOST_SENSES]
+        chosen[mention] = [sense for sense in best if scores[sense] > scores[best[0]] - _CLOSE_CALL]
+    return chosen
+
+
+def _candidates(mention: Mention, wordnet: WordNet) -> dict[Synset, float]:
+    """The unit's senses, each with its chance before any context is seen."""
+    term, written = mention.unit
+    if not is_content(term):
+        return {}
+    word = lemma_of(term) if " " in written else written
+    # Categories are things: `shipping` is a trade, not a form of `to ship`.
+    senses = (mention.is_head and wordnet.synsets(word, "n")) or wordnet.synsets(word, tag_of(term))
+    weights = {}
+    for rank, sense in enumerate(dict.fromkeys(senses), start=1):
+        keys = [lemma.key() for lemma in sense.lemmas() if lemma.name().lower() in {word, lemma_of(term)}]
+        seen = sum(wordnet.sense_frequency.get(key, 0) for key in keys)
+        weights[sense] = (1 + seen) / math.sqrt(rank)
+    return {sense: weight / sum(weights.values()) for sense, weight in weights.items()}
+
+
+def _signatures(senses: set[Synset], thesaurus: Thesaurus) -> dict[Synset, list[str]]:
+    ordered = sorted(senses)
+    descriptions = []
+    for sense in ordered:
+        above = filter(is_specific, hypernyms([sense], depth=4))
+        related = [sense, *above, *sense.topic_domains()]
+        names = (name for other in related for name in other.lemma_names())
+        descriptions.append(". ".join([sense.definition(), *names]))
+    content = (analysis := thesaurus.analyser.analyse(descriptions)).content
+    terms = analysis.vocabulary.terms
+    return {
+        sense: sorted({lemma_of(terms[term]) for term in content.indices[start:stop]})
+        for sense, (start, stop) in zip(ordered, pairwise(content.indptr), strict=True)
+    }

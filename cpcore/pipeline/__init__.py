@@ -1,0 +1,1 @@
+"""Stage functions, their artifacts and the local runner."""

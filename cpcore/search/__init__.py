@@ -1,0 +1,1 @@
+"""Queries as data, and the engines that run them."""

@@ -1,0 +1,1 @@
+"""Settings, categories, the stage graph and errors. Light imports only."""

@@ -1,0 +1,150 @@
+"""Categories, as users give them in a file or in Python."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import yaml
+
+from cpcore.spec.errors import InputError
+
+MAX_CATEGORIES = 2_000
+_YAML_LIST = re.compile(r"^\s*(categories\s*:|-\s+\S)", re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Category:
+    """A class to sort documents into. Only `name` is required; `id` defaults to it."""
+
+    name: str
+    id: str = ""
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+    parent: str = ""
+    senses: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", self.id or self.name)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases)
+
+
+CategoryList: TypeAlias = str | os.PathLike[str] | Iterable[str | Mapping[str, Any] | Category]
+
+
+def load_categories(source: CategoryList) -> tuple[Category, ...]:
+    """Read and check a file or a list. The result is in id order, so input order never counts."""
+    if isinstance(source, Mapping):
+        source = [{"id": key, "name": name} for key, name in source.items()]
+    entries = _read_entries(Path(source)) if isinstance(source, str | os.PathLike) else list(source)
+    if not entries:
+        raise InputError("The category list is empty. Give at least one name.")
+    if len(entries) > MAX_CATEGORIES:
+        raise InputError(
+            f"The list has {len(entries):,} categories and the limit is {MAX_CATEGORIES:,}. "
+            "Check that it is the categories file, or split the list."
+        )
+    categories = [_parse(entry, number) for number, entry in enumerate(entries, start=1)]
+    _refuse_duplicates(categories)
+    return tuple(sorted(categories, key=lambda category: category.id))
+
+
+def parent_words(category: Category, categories: Sequence[Category]) -> str:
+    """The name of the category that `parent` points to, or else its own words."""
+    return next((other.name for other in categories if other.id == category.parent), category.parent)
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves `no`, `2024` and `007` as text, and refuses a key given twice."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.MarkedYAMLError(
+                problem="a key is given twice (is a dash missing?)", problem_mark=node.start_mark
+            )
+        return mapping
+
+
+_TextLoader.yaml_implicit_resolvers = {}
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(~|null|)$"), None)
+
+
+def _read_entries(path: Path) -> list[Any]:
+    from cpcore.spec.decoding import open_text
+
+    try:
+        with open_text(path) as file:
+            content = file.read()
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the categories file {path}: {error.strerror}. Check the path."
+        ) from error
+    except UnicodeError as error:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8 text or YAML.") from error
+    if path.suffix.lower() not in {".yaml", ".yml", ".json"} and not _YAML_LIST.search(content):
+        return [line for line in content.splitlines() if line.strip()]
+    try:
+        parsed = yaml.load(content, Loader=_TextLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML. Mend this: {error}") from error
+    if isinstance(parsed, dict):
+        parsed = _lower_keys(parsed).get("categories", parsed)
+    if parsed is not None and not isinstance(parsed, list):
+        raise InputError(f"{path} holds no list. Write `categories:`, then `- name: ...` for each.")
+    return parsed or []
+
+
+def _lower_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(key).strip().lower(): value for key, value in mapping.items()}
+
+
+def _parse(entry: Any, number: int) -> Category:
+    if isinstance(entry, Category):
+        entry = asdict(entry)
+    given = _lower_keys(entry) if isinstance(entry, Mapping) else {"name": entry}
+    known = [field.name for field in fields(Category)]
+    values: dict[str, Any] = {"name": ""}
+    for key, value in given.items():
+        if key not in known:
+            raise InputError(
+                f"Category {number} has the unknown key {key!r}. Use {', '.join(known)}, "
+                "and put quotes around a name that holds a colon."
+            )
+        if key in {"aliases", "senses"}:
+            items = value if isinstance(value, list | tuple) else [value]
+            values[key] = tuple(filter(None, (_text(item, key, number) for item in items)))
+        else:
+            values[key] = _text(value, key, number)
+    category = Category(**values)
+    for name in category.names:
+        if not any(character.isalnum() for character in name):
+            raise InputError(
+                f"Category {number} has an empty name ({name!r}). Name it in words, or remove it."
+            )
+    return category
+
+
+def _text(value: Any, key: str, number: int) -> str:
+    if isinstance(value, list | tuple | set | Mapping):
+        raise InputError(f"The {key} of category {number} is a list or a mapping. Give plain text.")
+    return "" if value is None else " ".join(str(value).split())
+
+
+def _refuse_duplicates(categories: Sequence[Category]) -> None:
+    seen: dict[tuple[str, ...], int] = {}
+    for number, category in enumerate(categories, start=1):
+        identity = ("id", category.id)
+        meaning = ("name", category.name.casefold(), category.parent.casefold(), *category.senses)
+        for key, shown in ((meaning, category.name), (identity, category.id)):
+            if key in seen:
+                raise InputError(
+                    f"Categories {seen[key]} and {number} have the duplicate {key[0]} {shown!r}. "
+                    "Remove or rename one."
+                )
+            seen[key] = number

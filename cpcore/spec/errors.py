@@ -1,0 +1,17 @@
+"""Errors that a user can mend. Each message names the cause and the mend."""
+
+
+class CpcoreError(Exception):
+    """The base of every error that cpcore raises on purpose."""
+
+
+class InputError(CpcoreError, ValueError):
+    """The documents, categories, settings or output path cannot be used."""
+
+
+class ModelError(CpcoreError):
+    """A saved model cannot be opened."""
+
+
+class EncoderError(CpcoreError):
+    """The sentence encoder cannot be fetched, or is not the one that the model names."""

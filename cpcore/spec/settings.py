@@ -1,0 +1,52 @@
+"""Everything that changes a fit's result, apart from the documents and the categories."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cpcore.spec.errors import InputError
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    LEXICAL = "lexical"
+    PAPER = "paper"
+
+
+@dataclass(frozen=True)
+class PaperSettings:
+    """The choices in Contextual Preferences. docs/method.md says which are the paper's."""
+
+    hyponym_depth: int = 2
+    cohyponym_depth: int = 1
+    max_positives: int = 150
+    min_positives: int = 5
+    negatives_per_positive: int = 3
+    cohyponyms_per_positive: int = 1
+    window: int = 3
+    svm_cost: float = 0.0005
+    prior_sample: int = 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Caps that bound a fit's time and memory, whatever the size of the corpus."""
+
+    documents: int = 40_000
+    characters: int = 60_000_000
+    terms: int = 80_000
+    teacher_documents: int = 20_000
+    teacher_characters: int = 4_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    preset: Preset = Preset.DEFAULT
+    seed: int = 0
+    wordnet: str | None = None
+    paper: PaperSettings = PaperSettings()
+    limits: Limits = Limits()
+
+    def __post_init__(self) -> None:
+        if self.preset not in list(Preset):
+            raise InputError(f"Unknown preset {self.preset!r}. Choose {', '.join(Preset)}.")
+        object.__setattr__(self, "preset", Preset(self.preset))

@@ -1,0 +1,1 @@
+"""The analyser: text in, sentences and terms out."""

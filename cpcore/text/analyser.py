@@ -1,0 +1,132 @@
+"""The one analyser that documents, names and rules all pass through.
+
+It is two tables, of word forms and of multiword terms, so a saved model carries it as data.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cpcore.text.analysis import Analysis, stack_places
+from cpcore.text.arrays import Integers, Tables
+from cpcore.text.terms import guess_term, is_content
+from cpcore.text.tokens import Tokens, split_words, tokenise
+from cpcore.text.vocabulary import Vocabulary
+
+
+class Unit(NamedTuple):
+    term: str
+    written: str
+
+
+class Analyser:
+    def __init__(self, forms: pa.Table, phrases: pa.Table) -> None:
+        """`forms` has `form` and `term`. `phrases` has `term` and `parts`, a list of terms."""
+        self._forms, self._phrases = forms, phrases
+        self._term_of = dict(zip(forms["form"].to_pylist(), forms["term"].to_pylist(), strict=True))
+        parts = phrases["parts"].combine_chunks()
+        encoded = parts.flatten().dictionary_encode()
+        self._part_index = {part: at for at, part in enumerate(encoded.dictionary.to_pylist())}
+        self._trie = _build_trie(encoded.indices.to_numpy(), parts.value_lengths().to_numpy())
+
+    def term_of(self, word: str) -> str:
+        return self._term_of.get(word) or guess_term(word)
+
+    def single_term(self, text: str) -> str | None:
+        """The one content term that the whole of `text` is analysed as, if there is one."""
+        words = split_words(text)
+        parts = tuple(map(self.term_of, words))
+        if len(parts) != 1:
+            return self._phrase_of.get(parts)
+        # A lone letter or a number says nothing without its context.
+        telling = is_content(parts[0]) and len(words[0]) > 1 and not words[0].isdigit()
+        return parts[0] if telling else None
+
+    @cached_property
+    def _phrase_of(self) -> dict[tuple[str, ...], str]:
+        parts = map(tuple, self._phrases["parts"].to_pylist())
+        return dict(zip(parts, self._phrases["term"].to_pylist(), strict=True))
+
+    def analyse(self, texts: pa.Array | Sequence[str]) -> Analysis:
+        return self._analyse(tokenise(pa.array(texts, pa.large_string())))
+
+    def _analyse(self, tokens: Tokens) -> Analysis:
+        form_terms = list(map(self.term_of, tokens.forms))
+        form_parts = np.array([self._part_index.get(term, -1) for term in form_terms], np.int32)
+        phrases = self._find_phrases(form_parts[tokens.words], tokens.sentences)
+        found, which = np.unique(phrases[:, 0], return_inverse=True)
+        terms = form_terms + pc.take(self._phrases["term"], found).to_pylist()
+        encoded = pa.array(terms, pa.string()).dictionary_encode()
+        numbers = encoded.indices.to_numpy()
+        phrases[:, 0] = numbers[len(form_terms) + which]
+        places = stack_places(numbers[tokens.words], phrases)
+        vocabulary = Vocabulary(encoded.dictionary.to_pylist())
+        return Analysis(vocabulary, places, tokens.sentences, tokens.offsets)
+
+    def units(self, texts: Sequence[str]) -> list[list[Unit]]:
+        """Each text as terms that do not overlap: the longest that starts at each next word."""
+        tokens = tokenise(pa.array(texts, pa.large_string()))
+        analysis = self._analyse(tokens)
+        words = [tokens.forms[word] for word in tokens.words]
+        # Places come in order of length, so a longer term replaces a shorter one.
+        longest = {first: (term, last) for term, first, last in analysis.places.tolist()}
+        units: list[list[Unit]] = []
+        for start, end in pairwise(analysis.offsets.tolist()):
+            units.append([])
+            first = start
+            while first < end:
+                term, last = longest[first]
+                written = " ".join(words[first : last + 1])
+                units[-1].append(Unit(analysis.vocabulary.terms[term], written))
+                first = last + 1
+        return units
+
+    def to_tables(self) -> Tables:
+        return {"forms": self._forms, "phrases": self._phrases}
+
+    @classmethod
+    def from_tables(cls, tables: Tables) -> Self:
+        return cls(tables["forms"], tables["phrases"])
+
+    def _find_phrases(self, parts: Integers, sentences: Integers) -> Integers:
+        """Walk the trie from every word at once. Rows are (phrase, first word, last word)."""
+        continues = np.append((parts[1:] >= 0) & (sentences[1:] == sentences[:-1]), False)
+        starts = np.flatnonzero(parts >= 0)
+        nodes = parts[starts]
+        found = [np.empty((0, 3), np.int32)]
+        for extra, (edges, phrase_at) in enumerate(self._trie, start=1):
+            alive = continues[starts + extra - 1]
+            starts = starts[alive]
+            steps = _edge(nodes[alive], parts[starts + extra])
+            nodes = pc.index_in(steps, edges).fill_null(-1).to_numpy()
+            starts, nodes = starts[nodes >= 0], nodes[nodes >= 0]
+            rows = np.column_stack([phrase_at[nodes], starts, starts + extra])
+            found.append(rows[rows[:, 0] >= 0])
+        return np.concatenate(found)
+
+
+def _edge(nodes: Integers, parts: Integers) -> pa.Array:
+    return pa.array(nodes.astype(np.int64) << 32 | parts)
+
+
+def _build_trie(parts: Integers, lengths: Integers) -> list[tuple[pa.Array, Integers]]:
+    """For each word after the first: the edges that reach it, and the phrase that each ends."""
+    levels = []
+    phrases = np.arange(len(lengths))
+    starts = np.cumsum(lengths) - lengths
+    nodes = parts[starts]
+    for extra in range(1, lengths.max(initial=0)):
+        alive = lengths[phrases] > extra
+        phrases = phrases[alive]
+        edges = _edge(nodes[alive], parts[starts[phrases] + extra]).dictionary_encode()
+        nodes = edges.indices.to_numpy()
+        phrase_at = np.full(len(edges.dictionary), -1)
+        ends = lengths[phrases] == extra + 1
+        phrase_at[nodes[ends]] = phrases[ends]
+        levels.append((edges.dictionary, phrase_at))
+    return levels

@@ -1,0 +1,56 @@
+"""Ragged and sparse arrays, and their Arrow forms."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+
+Integers: TypeAlias = NDArray[np.signedinteger[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+Tables: TypeAlias = dict[str, pa.Table]
+
+
+def offsets_of(lengths: Integers) -> Integers:
+    """Where each of several runs starts when laid end to end, then where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+
+
+def spans(starts: Integers, lengths: Integers) -> Integers:
+    """The ranges `start, ..., start + length - 1`, end to end."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1], dtype=np.int32)
+
+
+def count_pairs(rows: Integers, columns: Integers, shape: tuple[int, int]) -> sparse.csr_array:
+    """How often each (row, column) occurs. Pairs with a negative column are left out."""
+    known = columns >= 0
+    cells = (rows[known].astype(np.int32), columns[known].astype(np.int32))
+    return sparse.csr_array((np.ones(known.sum(), np.float32), cells), shape=shape)
+
+
+def rows_to_arrow(matrix: Floats) -> pa.Array:
+    values = np.ascontiguousarray(matrix, np.float32).ravel()
+    return pa.ListArray.from_arrays(offsets_of(np.full(len(matrix), matrix.shape[1])), values)
+
+
+def rows_from_arrow(column: pa.ChunkedArray) -> Floats:
+    values: Floats = column.combine_chunks().flatten().to_numpy()
+    return values.reshape(len(column), len(values) // max(len(column), 1))
+
+
+def sparse_to_arrow(matrix: sparse.csr_array) -> dict[str, pa.Array]:
+    offsets = matrix.indptr.astype(np.int32)
+    return {
+        "columns": pa.ListArray.from_arrays(offsets, matrix.indices.astype(np.int32)),
+        "values": pa.ListArray.from_arrays(offsets, matrix.data.astype(np.float32)),
+    }
+
+
+def sparse_from_arrow(table: pa.Table, width: int) -> sparse.csr_array:
+    columns, values = (table[name].combine_chunks() for name in ("columns", "values"))
+    offsets = offsets_of(columns.value_lengths().to_numpy())
+    parts = (values.flatten().to_numpy(), columns.flatten().to_numpy(), offsets)
+    return sparse.csr_array(parts, shape=(len(table), width), copy=True)

@@ -1,0 +1,76 @@
+"""Cut texts into sentences and words. Python sees each distinct chunk once; Arrow does the rest."""
+
+import unicodedata
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from cpcore.text.arrays import Integers, offsets_of, spans
+
+_WORD = regex.compile(
+    r"""
+      \p{L}(?:\.\p{L})+(?!\p{L})                  # u.s
+    | \p{L}(?:\+\+|\#)(?![\p{L}\p{N}])            # c++
+    | \p{L}+'(?:t|d|m|ll|re|ve)(?!\p{L})          # don't
+    | (?!(?<=\p{L}')s\b)[\p{L}\p{N}][\p{L}\p{M}\p{N}]*  # any other word, but no possessive s
+    """,
+    regex.VERBOSE,
+)
+_PARAGRAPH = "¶"
+_SENTENCE_END = rf"""[.!?…。{_PARAGRAPH}]["'”’)\]]*$"""  # noqa: RUF001
+_ABBREVIATION = r"(?i)^\W*((\pL\.)+|(mr|mrs|ms|dr|prof|st|jr|vs|inc|corp|co|ltd|fig|approx)\.)$"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The words of several texts, end to end."""
+
+    forms: list[str]
+    words: Integers  # indices into `forms`
+    sentences: Integers  # each word's sentence, numbered through the whole batch
+    offsets: Integers  # where each text's words start, then the end
+
+
+def split_words(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")  # noqa: RUF001
+    return [folded] if folded.isalnum() else _WORD.findall(folded)
+
+
+def tokenise(texts: pa.Array) -> Tokens:
+    distinct, chunks, chunk_sentences, chunk_offsets = _chunk(texts)
+    pieces = list(map(split_words, distinct.to_pylist()))
+    forms = pa.array(list(chain.from_iterable(pieces)), pa.string()).dictionary_encode()
+    piece_offsets = offsets_of(np.fromiter(map(len, pieces), np.int32, len(pieces)))
+    lengths = np.diff(piece_offsets)[chunks]
+    return Tokens(
+        forms=forms.dictionary.to_pylist(),
+        words=forms.indices.to_numpy()[spans(piece_offsets[chunks], lengths)],
+        sentences=np.repeat(chunk_sentences, lengths),
+        offsets=offsets_of(lengths)[chunk_offsets],
+    )
+
+
+def split_sentences(text: str) -> list[str]:
+    """One text's sentences, in the numbering that `tokenise` gives them."""
+    distinct, chunks, sentences, _ = _chunk(pa.array([text]))
+    groups = np.split(np.array(distinct.to_pylist())[chunks], np.flatnonzero(np.diff(sentences)) + 1)
+    return [" ".join(group).replace(_PARAGRAPH, "").strip() for group in groups]
+
+
+def _chunk(texts: pa.Array) -> tuple[pa.Array, Integers, Integers, Integers]:
+    """Split on white space: distinct chunks, each chunk's index and sentence, the texts' offsets."""
+    marked = pc.replace_substring_regex(texts, r"\n[ \t\r]*\n", f" {_PARAGRAPH} ")
+    lists = pc.utf8_split_whitespace(marked)
+    encoded = lists.flatten().dictionary_encode()
+    distinct, chunks = encoded.dictionary, encoded.indices.to_numpy()
+    ends_sentence = pc.and_not(
+        pc.match_substring_regex(distinct, _SENTENCE_END),
+        pc.match_substring_regex(distinct, _ABBREVIATION),
+    ).to_numpy(zero_copy_only=False)[chunks]
+    offsets = lists.offsets.to_numpy()
+    ends_sentence[offsets[offsets > 0] - 1] = True
+    return distinct, chunks, np.cumsum(ends_sentence, dtype=np.int32) - ends_sentence, offsets

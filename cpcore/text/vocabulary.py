@@ -1,0 +1,38 @@
+"""A numbered list of terms."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpcore.text.arrays import Flags, Integers
+from cpcore.text.terms import FUNCTION_TAG, tag_of
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    terms: list[str]
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __contains__(self, term: str) -> bool:
+        return term in self._index
+
+    def numbers(self, terms: Iterable[str]) -> Integers:
+        """Each term's number, or -1 for one that is not here."""
+        return np.array([self._index.get(term, -1) for term in terms], np.int32)
+
+    @cached_property
+    def tags(self) -> NDArray[np.str_]:
+        return np.array([tag_of(term) for term in self.terms], "U1")
+
+    @cached_property
+    def is_content(self) -> Flags:
+        return np.asarray(self.tags != FUNCTION_TAG)
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {term: number for number, term in enumerate(self.terms)}
