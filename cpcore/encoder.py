@@ -16,6 +16,7 @@ from cpcore.spec.errors import EncoderError
 
 # No text this long has fewer than 128 tokens in practice, and tokenising the rest is wasted.
 _MOST_CHARACTERS = 2_048
+TYPICAL_CHARACTERS = 600  # in 128 tokens of English
 
 
 @dataclass(frozen=True)

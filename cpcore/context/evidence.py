@@ -1,6 +1,6 @@
 """The evidence table, and the document-category score that follows from it (section 6)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,10 @@ from cpcore.context.features import extract_features
 from cpcore.context.plans import CATEGORY_CLASSIFIER
 from cpcore.lexicon.records import NAME
 from cpcore.text.analysis import Analysis
-from cpcore.text.arrays import Floats, Integers, count_pairs, spans
+from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, spans
 from cpcore.text.vocabulary import Vocabulary
+
+_BENEFIT_OF_DOUBT = 0.1
 
 
 class ContextModel:
@@ -24,11 +26,14 @@ class ContextModel:
         classifiers: pa.Table,
         vocabulary: Vocabulary,
         window: int,
+        few_texts: bool,
     ) -> None:
         """`rules` has the fields of `Rule`, and `prior`."""
         self.rules = rules
         self.classifiers = Classifiers(classifiers, len(vocabulary))
         self._window = window
+        # In a large corpus, a term with too few examples is rare or misused, and is blocked.
+        self._unjudged = _BENEFIT_OF_DOUBT if few_texts else 0
         owners, terms = rules["category"].to_pylist(), rules["term"].to_pylist()
         self.rule_categories = Vocabulary(list(categories)).numbers(owners)
         self.rule_terms = vocabulary.numbers(terms)
@@ -41,24 +46,25 @@ class ContextModel:
             self.rule_terms, np.arange(len(rules)), (len(vocabulary), len(rules))
         )
 
-    def evidence(self, corpus: Analysis, only: Integers | None = None) -> pa.Table:
-        """One row for each match of a rule in a document; with `only`, of one category for each.
+    def evidence(
+        self, corpus: Analysis, wanted: Callable[[Integers, Integers], Flags] | None = None
+    ) -> pa.Table:
+        """One row for each match of a rule in a document that `wanted(document, category)` passes.
 
         `c_h_t` and `c_r_t` are raw margins, null where there is no classifier. `weight` is the
         match's part of the score, and is 0 for a rejected match.
         """
         documents, rules = self._matches(corpus)
-        if only is not None:
-            wanted = self.rule_categories[rules] == only[documents]
-            documents, rules = documents[wanted], rules[wanted]
+        if wanted:
+            kept = wanted(documents, self.rule_categories[rules])
+            documents, rules = documents[kept], rules[kept]
         features = extract_features(corpus, documents, self.rule_terms[rules], self._window)
         by_category = self.classifiers.margins(features, self._category_judges[rules])
         by_rule = self.classifiers.margins(features, self._rule_judges[rules])
         # fmax also turns a missing classifier's NaN into the paper's score of 0.
         direct = np.fmax(by_category, 0)
         validity = np.where(self.is_name[rules], direct, (direct + np.fmax(by_rule, 0)) / 2)
-        if not len(self.classifiers.table):
-            validity[:] = 1  # Too few texts to learn any context from: the matches decide alone.
+        validity[np.isnan(by_category) & np.isnan(by_rule)] = self._unjudged
         return pa.table(
             {
                 "document": documents,
@@ -80,6 +86,9 @@ class ContextModel:
 
 def category_scores(evidence: pa.Table, documents: int, categories: int) -> Floats:
     """The dot product of each document's and each category's reweighted term vectors."""
-    cells = evidence["document"].to_numpy().astype(np.int64) * categories + evidence["category"].to_numpy()
+    cells = (
+        evidence["document"].to_numpy().astype(np.int64) * categories
+        + evidence["category"].to_numpy()
+    )
     totals = np.bincount(cells, evidence["weight"].to_numpy(), documents * categories)
     return totals.reshape(documents, categories).astype(np.float32)

@@ -34,7 +34,9 @@ def feature_count(terms: int) -> int:
     return terms * (1 + _LOCAL_BLOCKS)
 
 
-def extract_features(corpus: Analysis, documents: Integers, terms: Integers, window: int) -> Features:
+def extract_features(
+    corpus: Analysis, documents: Integers, terms: Integers, window: int
+) -> Features:
     size = len(corpus.vocabulary)
     distinct, places = np.unique(documents.astype(np.int64) * size + terms, return_inverse=True)
     owner, first, last = _uses(corpus, distinct)

@@ -25,7 +25,7 @@ EXAMPLES = pa.schema(
 )
 
 
-def harvest(
+def harvest_examples(
     plans: Sequence[Plan], engine: Engine, corpus: Analysis, settings: PaperSettings, seed: int
 ) -> pa.Table:
     """Examples for each plan that finds enough positives to train on."""
@@ -37,7 +37,10 @@ def harvest(
         if len(positives) >= settings.min_positives
     ]
     similar = search.run(
-        [(plan.negatives, len(positives) * (1 + settings.cohyponyms_per_positive), positives) for plan, positives in viable]
+        [
+            (plan.negatives, len(positives) * (1 + settings.cohyponyms_per_positive), positives)
+            for plan, positives in viable
+        ]
     )
     rows = []
     for (plan, positives), examples in zip(viable, similar, strict=True):
@@ -46,7 +49,14 @@ def harvest(
         examples.update(_random_examples(corpus, list(examples), wanted, random))
         if len(examples) > len(positives):
             positive = np.arange(len(examples)) < len(positives)
-            values = (plan.category, plan.rule, list(examples), list(examples.values()), positive, corpus.vocabulary.numbers(plan.ambiguous))
+            values = (
+                plan.category,
+                plan.rule,
+                list(examples),
+                list(examples.values()),
+                positive,
+                corpus.vocabulary.numbers(plan.ambiguous),
+            )
             rows.append(dict(zip(EXAMPLES.names, values, strict=True)))
     return pa.Table.from_pylist(rows, EXAMPLES)
 
@@ -57,7 +67,9 @@ class _GradualSearch:
         self._vocabulary = corpus.vocabulary
         self._postings = corpus.postings
 
-    def run(self, jobs: Sequence[tuple[Sequence[Query], int, dict[int, int]]]) -> list[dict[int, int]]:
+    def run(
+        self, jobs: Sequence[tuple[Sequence[Query], int, dict[int, int]]]
+    ) -> list[dict[int, int]]:
         """For each (queries, quota, examples so far): add hits until the quota is met.
 
         Every job's next query goes to the engine in one batch, which suits a server.

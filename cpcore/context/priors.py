@@ -18,7 +18,11 @@ _FEWEST_USES = 2
 
 
 def estimate_priors(
-    rules: Sequence[Rule], classifiers: Classifiers, corpus: Analysis, settings: PaperSettings, seed: int
+    rules: Sequence[Rule],
+    classifiers: Classifiers,
+    corpus: Analysis,
+    settings: PaperSettings,
+    seed: int,
 ) -> Floats:
     """The smoothed share of sampled uses that C_h accepts. A name's prior is 1."""
     priors = np.array([1 if rule.kind == NAME else UNKNOWN_PRIOR for rule in rules], np.float32)

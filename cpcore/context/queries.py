@@ -1,6 +1,6 @@
 """Write the gradual queries of section 5.1: seeds widen to entailing terms, context to entailed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from cpcore.context.plans import CATEGORY_CLASSIFIER, Plan
@@ -57,7 +57,9 @@ class Planner:
             positives = self._procedure([rule.term], senses, context)
         return self._plan(hypothesis, rule.term, positives, senses)
 
-    def _procedure(self, seeds: list[str], senses: list[Synset], context: list[Word]) -> list[Query]:
+    def _procedure(
+        self, seeds: list[str], senses: list[Synset], context: list[Word]
+    ) -> list[Query]:
         """Procedure 1 of the paper."""
         entailing = self._entailing(senses)
         all_seeds = [*seeds, *_terms(entailing)]
@@ -87,7 +89,9 @@ class Planner:
         ambiguous = tuple(
             term for term in seeds if term not in parts and not self.thesaurus.is_monosemous(term)
         )
-        return Plan(hypothesis.category, rule, _runnable(positives), _runnable(negatives), ambiguous)
+        return Plan(
+            hypothesis.category, rule, _runnable(positives), _runnable(negatives), ambiguous
+        )
 
     def _entailing(self, senses: list[Synset]) -> list[Word]:
         return self.thesaurus.synonyms(senses) + self.thesaurus.synonyms(hyponyms(senses))

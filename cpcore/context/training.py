@@ -29,7 +29,9 @@ def train_classifiers(examples: pa.Table, corpus: Analysis, settings: PaperSetti
         used, columns = np.unique(wide.indices, return_inverse=True)
         # Search put an ambiguous seed in every positive. As a feature it would pass any sense.
         visible = ~np.isin(used % len(corpus.vocabulary), row.pop("ambiguous"))
-        narrow = sparse.csr_array((wide.data * visible[columns], columns.astype(np.int32), wide.indptr))
+        narrow = sparse.csr_array(
+            (wide.data * visible[columns], columns.astype(np.int32), wide.indptr)
+        )
         svm = LinearSVC(
             C=settings.svm_cost,
             class_weight="balanced",

@@ -1,6 +1,7 @@
 """WordNet's relations, as terms of the analyser."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from cpcore.text.analyser import Analyser
@@ -23,13 +24,14 @@ class Thesaurus:
 
     def __init__(self, wordnet: WordNet, analyser: Analyser) -> None:
         self.wordnet, self.analyser = wordnet, analyser
+        self._words_of = cache(lambda sense: self._words(sense.lemmas()))
 
     def is_monosemous(self, term: str) -> bool:
         """Judged within the part of speech. A term that WordNet lacks has one sense."""
         return self.wordnet.sense_count(lemma_of(term), tag_of(term)) <= 1
 
     def synonyms(self, senses: Iterable[Synset]) -> list[Word]:
-        return self._words(lemma for sense in senses for lemma in sense.lemmas())
+        return sorted({word for sense in senses for word in self._words_of(sense)})
 
     def derivations(self, senses: Iterable[Synset]) -> list[Word]:
         return self._words(

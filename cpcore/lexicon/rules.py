@@ -52,7 +52,8 @@ def _mentions(
     names = [units for name in category.names for units in read_name(name, thesaurus.analyser)]
     context += tuple(unit.term for units in names for unit in units)
     return [
-        [Mention(category.id, unit, unit is units[-1], context) for unit in units] for units in names
+        [Mention(category.id, unit, unit is units[-1], context) for unit in units]
+        for units in names
     ]
 
 
@@ -73,12 +74,14 @@ def _given_senses(category: Category, wordnet: WordNet) -> Iterator[Synset]:
 def _entailing(
     category: str, sense: Synset, share: float, thesaurus: Thesaurus, hyponym_depth: int
 ) -> Iterator[Rule]:
-    below = hyponyms([sense], hyponym_depth)
+    # A kind or a part of `card` says little of `card arrival`, and there are hundreds.
+    whole = [sense] if share == 1 else []
+    below = hyponyms(whole, hyponym_depth)
     related = {
         "synonym": thesaurus.synonyms([sense]),
         "hyponym": thesaurus.synonyms(below),
         "derivation": thesaurus.derivations([sense, *below]),
-        "meronym": thesaurus.synonyms(meronyms([sense])),
+        "meronym": thesaurus.synonyms(meronyms(whole)),
     }
     for kind, words in related.items():
         for word in words:

@@ -73,7 +73,11 @@ def _candidates(mention: Mention, wordnet: WordNet) -> dict[Synset, float]:
     senses = (mention.is_head and wordnet.synsets(word, "n")) or wordnet.synsets(word, tag_of(term))
     weights = {}
     for rank, sense in enumerate(dict.fromkeys(senses), start=1):
-        keys = [lemma.key() for lemma in sense.lemmas() if lemma.name().lower() in {word, lemma_of(term)}]
+        keys = [
+            lemma.key()
+            for lemma in sense.lemmas()
+            if lemma.name().lower() in {word, lemma_of(term)}
+        ]
         seen = sum(wordnet.sense_frequency.get(key, 0) for key in keys)
         weights[sense] = (1 + seen) / math.sqrt(rank)
     return {sense: weight / sum(weights.values()) for sense, weight in weights.items()}

@@ -51,7 +51,7 @@ class EmbeddedEngine:
     @classmethod
     def from_tables(cls, tables: Tables) -> Self:
         postings, documents = tables["postings"], tables["size"]["documents"][0].as_py()
-        return cls(Vocabulary(postings["term"].to_pylist()), sparse_from_arrow(postings, documents))
+        return cls(Vocabulary.from_table(postings), sparse_from_arrow(postings, documents))
 
     def _rank(self, query: Query) -> Integers:
         clauses = [self._score_any(terms) for terms in (query.seeds, *query.context)]

@@ -56,7 +56,9 @@ def load_categories(source: CategoryList) -> tuple[Category, ...]:
 
 def parent_words(category: Category, categories: Sequence[Category]) -> str:
     """The name of the category that `parent` points to, or else its own words."""
-    return next((other.name for other in categories if other.id == category.parent), category.parent)
+    return next(
+        (other.name for other in categories if other.id == category.parent), category.parent
+    )
 
 
 class _TextLoader(yaml.SafeLoader):

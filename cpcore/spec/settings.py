@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from numbers import Integral
 
 from cpcore.spec.errors import InputError
 
@@ -35,7 +36,12 @@ class Limits:
     characters: int = 60_000_000
     terms: int = 80_000
     teacher_documents: int = 20_000
-    teacher_characters: int = 4_000_000
+    teacher_characters: int = 4_000_000  # counted as far as the encoder reads
+
+
+def fewest_texts(categories: int) -> int:
+    """Below this many distinct texts, self-training does worse than the names alone."""
+    return 100 + 6 * categories
 
 
 @dataclass(frozen=True)
@@ -50,3 +56,8 @@ class Settings:
         if self.preset not in list(Preset):
             raise InputError(f"Unknown preset {self.preset!r}. Choose {', '.join(Preset)}.")
         object.__setattr__(self, "preset", Preset(self.preset))
+        if not isinstance(self.seed, Integral) or not 0 <= self.seed < 2**32:
+            raise InputError(
+                f"The seed is {self.seed!r}. Give a whole number from 0 to {2**32 - 1}."
+            )
+        object.__setattr__(self, "seed", int(self.seed))

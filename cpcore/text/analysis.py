@@ -65,7 +65,9 @@ class Analysis:
         """The terms of more than one document: at most `limit`, the commonest first."""
         ranked = sorted(
             (-count, term)
-            for count, term in zip(self.document_frequency.tolist(), self.vocabulary.terms, strict=True)
+            for count, term in zip(
+                self.document_frequency.tolist(), self.vocabulary.terms, strict=True
+            )
             if count > 1
         )
         return [term for _, term in ranked[:limit]]
@@ -79,7 +81,7 @@ class Analysis:
     def to_tables(self) -> Tables:
         words = self.offsets[-1]
         return {
-            "terms": pa.table({"term": pa.array(self.vocabulary.terms, pa.string())}),
+            "terms": self.vocabulary.to_table(),
             "lengths": pa.table({"words": np.diff(self.offsets)}),
             "words": pa.table({"term": self.words, "sentence": self.sentences}),
             "phrases": pa.table(list(self.places[words:].T), names=["term", "first", "last"]),
@@ -89,7 +91,7 @@ class Analysis:
     def from_tables(cls, tables: Tables) -> Self:
         phrases = np.column_stack([column.to_numpy() for column in tables["phrases"].columns])
         return cls(
-            vocabulary=Vocabulary(tables["terms"]["term"].to_pylist()),
+            vocabulary=Vocabulary.from_table(tables["terms"]),
             places=stack_places(tables["words"]["term"].to_numpy(), phrases),
             sentences=tables["words"]["sentence"].to_numpy(),
             offsets=offsets_of(tables["lengths"]["words"].to_numpy()),

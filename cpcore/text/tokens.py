@@ -57,12 +57,14 @@ def tokenise(texts: pa.Array) -> Tokens:
 def split_sentences(text: str) -> list[str]:
     """One text's sentences, in the numbering that `tokenise` gives them."""
     distinct, chunks, sentences, _ = _chunk(pa.array([text]))
-    groups = np.split(np.array(distinct.to_pylist())[chunks], np.flatnonzero(np.diff(sentences)) + 1)
+    groups = np.split(
+        np.array(distinct.to_pylist())[chunks], np.flatnonzero(np.diff(sentences)) + 1
+    )
     return [" ".join(group).replace(_PARAGRAPH, "").strip() for group in groups]
 
 
 def _chunk(texts: pa.Array) -> tuple[pa.Array, Integers, Integers, Integers]:
-    """Split on white space: distinct chunks, each chunk's index and sentence, the texts' offsets."""
+    """Split on white space: distinct chunks, each one's index and sentence, texts' offsets."""
     marked = pc.replace_substring_regex(texts, r"\n[ \t\r]*\n", f" {_PARAGRAPH} ")
     lists = pc.utf8_split_whitespace(marked)
     encoded = lists.flatten().dictionary_encode()

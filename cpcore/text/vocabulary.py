@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from cpcore.text.arrays import Flags, Integers
@@ -24,6 +26,13 @@ class Vocabulary:
     def numbers(self, terms: Iterable[str]) -> Integers:
         """Each term's number, or -1 for one that is not here."""
         return np.array([self._index.get(term, -1) for term in terms], np.int32)
+
+    def to_table(self) -> pa.Table:
+        return pa.table({"term": pa.array(self.terms, pa.string())})
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Self:
+        return cls(table["term"].to_pylist())
 
     @cached_property
     def tags(self) -> NDArray[np.str_]:

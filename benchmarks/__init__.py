@@ -1,0 +1,1 @@
+"""Accuracy, time and memory beside the nearest-name peer. See docs/figures.md."""

@@ -1,0 +1,5 @@
+"""`python -m cpcore`."""
+
+from cpcore.cli.app import main
+
+main()

@@ -1,0 +1,236 @@
+"""The commands. Each imports what it needs when it runs, so `--help` is quick."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import cpcore
+from cpcore.cli import options
+from cpcore.spec.categories import load_categories
+from cpcore.spec.errors import CpcoreError
+from cpcore.spec.settings import Preset, Settings
+
+if TYPE_CHECKING:
+    from cpcore.corpus.documents import FileSource
+    from cpcore.pipeline.artifacts import Artifacts
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="cpcore")
+    except CpcoreError as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise SystemExit(2) from None
+    except OSError as error:
+        typer.echo(f"Error: {error}. Check the path, its permissions and the free space.", err=True)
+        raise SystemExit(2) from None
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"cpcore {cpcore.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Sort documents into categories given only the categories' names."""
+
+
+@app.command()
+def run(
+    documents: options.Documents,
+    categories: options.Categories,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Folder for the model, predictions and report.")
+    ],
+    preset: options.PresetChoice = Preset.DEFAULT,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    encoding: options.Encoding = None,
+    seed: options.Seed = 0,
+    wordnet: options.WordNet = None,
+    work_dir: options.WorkDir = None,
+    shards: options.Shards = options.DEFAULT_SHARDS,
+) -> None:
+    """Learn from the documents, label them all and write a report."""
+    source = _source(documents, text_column, id_column, encoding)
+    from cpcore.cli import display
+    from cpcore.pipeline.publish import RunFolder
+    from cpcore.report.summary import Summary
+
+    folder = RunFolder(out)
+    folder.check(documents, categories)
+    settings = Settings(preset, seed, wordnet)
+    given = _run_job(
+        source, categories, settings, work_dir or str(out.absolute() / "work"), shards, "report"
+    )
+    folder.publish(given)
+    display.show_summary(Summary.from_table(given["report"].table("summary")))
+    display.show_model(given.model.about)
+    display.show_paths(predictions=folder.predictions, report=folder.report, model=folder.model)
+
+
+@app.command()
+def fit(
+    documents: options.Documents,
+    categories: options.Categories,
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="Folder for the model.")],
+    preset: options.PresetChoice = Preset.DEFAULT,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    encoding: options.Encoding = None,
+    seed: options.Seed = 0,
+    wordnet: options.WordNet = None,
+    work_dir: options.WorkDir = None,
+    shards: options.Shards = options.DEFAULT_SHARDS,
+) -> None:
+    """Learn from the documents and save the model."""
+    source = _source(documents, text_column, id_column, encoding)
+    from cpcore.cli import display
+    from cpcore.corpus.outputs import check_output
+    from cpcore.model.storage import check_model_path, save_model
+
+    check_output(out, documents, categories, *([Path(work_dir)] if work_dir else []))
+    check_model_path(out)
+    with TemporaryDirectory(prefix="cpcore-") as scratch:
+        settings = Settings(preset, seed, wordnet)
+        model = _run_job(source, categories, settings, work_dir or scratch, shards, "model").model
+    save_model(model, out)
+    display.show_rules(model)
+    display.show_model(model.about)
+    display.show_paths(model=out)
+
+
+@app.command()
+def predict(
+    model: options.Model,
+    documents: options.Documents,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .parquet, .csv or .jsonl file.")],
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Label documents with a saved model, in a stream."""
+    source = _source(documents, text_column, id_column, encoding)
+    import pyarrow as pa
+
+    from cpcore.cli import display, progress
+    from cpcore.corpus.documents import checked_batches
+    from cpcore.corpus.outputs import check_output
+    from cpcore.corpus.predictions import check_predictions_path, write_predictions
+    from cpcore.model.predict import predict_batch
+    from cpcore.model.storage import load_model
+    from cpcore.report.summary import Tally
+
+    check_predictions_path(out)
+    check_output(out, documents, model)
+    fitted = load_model(model)
+    # Reading is far cheaper than predicting, so a fault in the last row is found first.
+    total = sum(map(len, checked_batches(source)))
+    tally = Tally()
+
+    def predictions() -> Iterator[pa.Table]:
+        for batch in progress.track_rows(source.batches(), total, "Predict"):
+            table = predict_batch(fitted, batch).table
+            tally.add(table)
+            yield table
+
+    write_predictions(predictions(), out)
+    display.show_summary(tally.summary(fitted.about.categories))
+    display.show_paths(predictions=out)
+
+
+@app.command()
+def evaluate(
+    predictions: Annotated[Path, typer.Argument(help="A file that `run` or `predict` wrote.")],
+    documents: Annotated[Path, typer.Argument(help="A table with the gold labels.")],
+    label_column: Annotated[
+        str, typer.Option(help="Column with one category id, or a list.")
+    ] = "labels",
+    id_column: options.IdColumn = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score predictions against gold labels."""
+    source = _source(documents, None, id_column, encoding)
+    from cpcore.cli import display
+    from cpcore.evaluation import evaluate_files
+
+    evaluation = evaluate_files(predictions, source, label_column)
+    if as_json:
+        typer.echo(json.dumps(asdict(evaluation), indent=2))
+    else:
+        display.show_evaluation(evaluation)
+
+
+@app.command()
+def explain(
+    model: options.Model,
+    text: Annotated[str, typer.Argument(help="The text to explain.")],
+    as_json: options.Json = False,
+) -> None:
+    """Show why a text gets its label, and which of its words were accepted or rejected."""
+    from cpcore.cli import display
+    from cpcore.model.explain import explain_text
+    from cpcore.model.storage import load_model
+
+    explanation = explain_text(load_model(model), text)
+    if as_json:
+        typer.echo(json.dumps(asdict(explanation), indent=2))
+    else:
+        display.show_explanation(explanation)
+
+
+@app.command()
+def download() -> None:
+    """Fetch the encoder ahead, for machines that will have no network."""
+    from cpcore.encoder import MINILM, download_encoder
+
+    _, tokenizer = download_encoder(MINILM)
+    typer.echo(f"The encoder {MINILM.repository} is in {tokenizer.parent}")
+
+
+def _source(
+    path: Path, text_columns: list[str] | None, id_column: str | None, encoding: str | None
+) -> "FileSource":
+    from cpcore.corpus.documents import FileSource
+
+    return FileSource(path, tuple(text_columns or ["text"]), id_column, encoding)
+
+
+def _run_job(
+    source: "FileSource",
+    categories: Path,
+    settings: Settings,
+    work_dir: str,
+    shards: int,
+    last: str,
+) -> "Artifacts":
+    listed = load_categories(categories)
+    from cpcore.cli import progress
+    from cpcore.corpus.outputs import check_output
+    from cpcore.pipeline.job import Job
+    from cpcore.pipeline.runner import run_stages
+    from cpcore.pipeline.store import Store
+
+    if source.path.is_dir() and "://" not in work_dir:
+        check_output(Path(work_dir), source.path)
+    with progress.stage_listener() as listen:
+        return run_stages(Job(source, listed, settings), Store(work_dir), last, shards, listen)

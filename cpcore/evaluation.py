@@ -1,0 +1,120 @@
+"""Score predictions against gold labels. No other module reads gold labels."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from sklearn.metrics import precision_recall_fscore_support
+from sklearn.preprocessing import MultiLabelBinarizer
+
+from cpcore.corpus.documents import FileSource, as_text, refuse_duplicate_ids
+from cpcore.corpus.predictions import read_predictions
+from cpcore.spec.errors import InputError
+
+_QUOTED = re.compile(r"""(["'])(.*?)\1""")
+
+
+@dataclass(frozen=True)
+class CategoryScores:
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Shares from 0 to 1. All but `accuracy` are of `label`, so a null counts as a miss."""
+
+    documents: int  # with both a gold label and a prediction
+    without_gold: int
+    without_prediction: int
+    accuracy: float  # `best` is one of the gold labels
+    label_accuracy: float
+    coverage: float
+    micro_precision: float
+    micro_recall: float
+    micro_f1: float
+    macro_f1: float
+    categories: dict[str, CategoryScores]
+
+
+def evaluate_files(predictions: Path, documents: FileSource, label_column: str) -> Evaluation:
+    """Join the two files by id. Either may cover only some of the other's rows."""
+    rows = list(read_predictions(predictions))
+    column = {label_column: "Name the gold labels' column with --label-column."}
+    cells = [(id_, row[label_column]) for id_, row in documents.rows(column)]
+    for ids in (rows, cells):
+        refuse_duplicate_ids(pa.chunked_array([[row[0] for row in ids]], pa.string()))
+    predicted = {id_: (best, label) for id_, best, label in rows}
+    categories = {best.casefold(): best for best, _ in predicted.values() if best}
+    gold = {id_: labels for id_, cell in cells if (labels := _labels(cell, categories))}
+    shared = [id_ for id_ in gold if id_ in predicted]
+    if not shared:
+        raise InputError(
+            f"No document with a gold label in {documents.path} has a prediction in {predictions}. "
+            "Check --label-column and --id-column."
+        )
+    seen = {label for labels in gold.values() for label in labels}
+    if categories and seen.isdisjoint(categories.values()):
+        raise InputError(
+            f"The gold labels (such as {min(seen)!r}) are not the predicted ids (such as "
+            f"{min(categories.values())!r}). Give each category its gold label as its `id`."
+        )
+    return _score(
+        [predicted[id_] for id_ in shared],
+        [gold[id_] for id_ in shared],
+        without_gold=len(predicted) - len(shared),
+        without_prediction=len(gold) - len(shared),
+    )
+
+
+def _score(
+    predicted: Sequence[tuple[str, str]], gold: Sequence[Collection[str]], **left_out: int
+) -> Evaluation:
+    given = [[label] if label else [] for _, label in predicted]
+    names = sorted({label for labels in [*gold, *given] for label in labels})
+    # Two spare columns keep scikit-learn from reading one or two categories as a binary task.
+    binarizer = MultiLabelBinarizer(classes=[*names, "", " "], sparse_output=True)
+    truth, guess = binarizer.fit_transform(gold), binarizer.transform(given)
+    options = {"labels": range(len(names)), "zero_division": 0}
+    each = np.array(precision_recall_fscore_support(truth, guess, **options))
+    micro = precision_recall_fscore_support(truth, guess, average="micro", **options)
+    hits = [
+        (best in labels, label in labels, bool(label))
+        for (best, label), labels in zip(predicted, gold, strict=True)
+    ]
+    accuracy, label_accuracy, coverage = np.mean(hits, axis=0).tolist()
+    return Evaluation(
+        documents=len(gold),
+        **left_out,
+        accuracy=accuracy,
+        label_accuracy=label_accuracy,
+        coverage=coverage,
+        micro_precision=float(micro[0]),
+        micro_recall=float(micro[1]),
+        micro_f1=float(micro[2]),
+        macro_f1=float(each[2, each[3] > 0].mean()),
+        categories={
+            name: CategoryScores(precision, recall, f1, int(support))
+            for name, (precision, recall, f1, support) in zip(names, each.T.tolist(), strict=True)
+        },
+    )
+
+
+def _labels(cell: object, categories: dict[str, str]) -> set[str]:
+    """A list, one label, or a list written into one cell. Letter case does not count."""
+    items = [as_text(item) for item in (cell if isinstance(cell, list) else [cell])]
+    if len(items) == 1 and (text := items[0].strip()).casefold() not in categories:
+        if text.startswith("[") and text.endswith("]"):
+            items = [item for _, item in _QUOTED.findall(text)] or text[1:-1].split(",")
+        elif any(part.strip().casefold() in categories for part in re.split("[;|,]", text)):
+            items = re.split("[;|,]", text)
+    exact = set(categories.values())
+    labels = filter(None, map(str.strip, items))
+    return {
+        label if label in exact else categories.get(label.casefold(), label) for label in labels
+    }

@@ -1,0 +1,70 @@
+"""Explain one text: its prediction, and every rule match with the verdict on its context."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cpcore.corpus.documents import MemorySource, as_text
+from cpcore.model.fitted import Model
+from cpcore.model.predict import predict_batch
+from cpcore.text.terms import spell
+from cpcore.text.tokens import split_sentences
+
+
+@dataclass(frozen=True)
+class Match:
+    """A rule's term in the text. The three scores are the paper's; None means no classifier."""
+
+    category: str
+    term: str
+    kind: str
+    verdict: str  # accepted, rejected, or unjudged where the corpus had too few examples
+    c_h_t: float | None
+    c_r_t: float | None
+    c_h_r: float
+    weight: float
+    sentence: str  # the first that uses the term
+
+
+@dataclass(frozen=True)
+class Explanation:
+    best: str | None
+    label: str | None
+    score: float
+    evidence: list[dict[str, Any]]
+    chances: dict[str, float]  # the likeliest first
+    matches: list[Match]  # the weightiest first
+
+
+def explain_text(model: Model, text: str) -> Explanation:
+    text = as_text(text)
+    predictions = predict_batch(model, next(MemorySource([text]).batches()))
+    row = predictions.table.select(["best", "label", "score", "evidence"]).to_pylist()[0]
+    chances = sorted(
+        zip(model.category_ids, predictions.chances[0].tolist(), strict=True),
+        key=lambda pair: -pair[1],
+    )
+    return Explanation(**row, chances=dict(chances), matches=_matches(model, text))
+
+
+def _matches(model: Model, text: str) -> list[Match]:
+    corpus = model.analyser.analyse([text]).restrict(model.vocabulary)
+    sentences = split_sentences(text)
+    evidence = model.context.evidence(corpus).sort_by([("weight", "descending")])
+    rules = model.context.rules.take(evidence["rule"]).to_pylist()
+    matches = []
+    for row, rule in zip(evidence.to_pylist(), rules, strict=True):
+        place = np.argmax(corpus.places[:, 0] == model.context.rule_terms[row["rule"]])
+        judged = row["c_h_t"] is not None or row["c_r_t"] is not None
+        matches.append(
+            Match(
+                category=rule["category"],
+                term=spell(rule["term"]),
+                kind=rule["kind"],
+                verdict=("accepted" if row["weight"] > 0 else "rejected") if judged else "unjudged",
+                **{name: row[name] for name in ("c_h_t", "c_r_t", "c_h_r", "weight")},
+                sentence=sentences[corpus.sentences[corpus.places[place, 1]]],
+            )
+        )
+    return matches

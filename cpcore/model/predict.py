@@ -1,0 +1,161 @@
+"""Predict. A text's answer depends on that text and the model alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from cpcore.bootstrap.student import Student, weigh
+from cpcore.context.evidence import category_scores
+from cpcore.corpus.predictions import EVIDENCE, PREDICTIONS
+from cpcore.encoder import load_encoder
+from cpcore.model.fitted import Model
+from cpcore.text.arrays import Flags, Floats, Integers, offsets_of
+from cpcore.text.terms import spell
+
+_MOST_EVIDENCE = 8
+_DECIMALS = 6
+# Under `paper`, the score held back for doubt, so that one weak match is not a certainty.
+_DOUBT = 0.1
+
+
+@dataclass(frozen=True)
+class Predictions:
+    table: pa.Table  # of PREDICTIONS
+    chances: Floats  # documents by categories
+
+
+def predict_batch(
+    model: Model, documents: pa.Table, encoded: Mapping[str, Floats] | None = None
+) -> Predictions:
+    """Label one batch of `DOCUMENTS`. `encoded` saves encoding a text that the fit already has."""
+    texts = documents["text"].combine_chunks()
+    corpus = model.analyser.analyse(texts).restrict(model.vocabulary)
+    written = pc.utf8_length(pc.utf8_trim_whitespace(texts)).to_numpy() > 0
+    size = len(model.category_ids)
+    if model.student is None:
+        matches = model.context.evidence(corpus)
+        scores = category_scores(matches, len(corpus), size).astype(np.float64)
+        chances = (scores + _DOUBT / size * (size > 1)) / (
+            scores.sum(axis=1, keepdims=True) + _DOUBT
+        )
+        best, has_best = scores.argmax(axis=1), scores.any(axis=1)
+        tiers = [_rule_reasons(model, matches, best)]
+    else:
+        features = weigh(corpus.counts, model.student.idf)
+        logits = model.student.logits(
+            features, lambda rows: _encode(model, texts.take(rows), encoded or {})
+        )
+        chances = _softmax(logits)[:, :size]
+        best, has_best = chances.argmax(axis=1), written
+        matches = model.context.evidence(
+            corpus, lambda document, category: category == best[document]
+        )
+        tiers = [
+            _rule_reasons(model, matches, best),
+            _term_reasons(model, model.student, features, best),
+        ]
+        if model.student.second:
+            rows = np.flatnonzero(written)
+            tiers.append(
+                _reasons(
+                    rows, pa.nulls(len(rows), pa.string()), "encoder", chances[rows, best[rows]]
+                )
+            )
+    chances[~written] = (size > 1) / size
+    score = np.where(has_best, chances[np.arange(len(best)), best], 0)
+    evidence = _first_tier_of_each(tiers, len(corpus))
+    # With nothing to show for it, `best` is only the commonest category.
+    labelled = has_best & (evidence.value_lengths().to_numpy() > 0)
+    if model.student and size == 1:
+        labelled &= score > 0.5
+    ids = pa.array(model.category_ids, pa.string())
+    labels = pa.ListArray.from_arrays(
+        offsets_of(labelled.astype(np.int32)), ids.take(best[labelled])
+    )
+    columns = [
+        _where(has_best, ids, best),
+        _where(labelled, ids, best),
+        labels,
+        score.round(_DECIMALS),
+    ]
+    return Predictions(pa.table([documents["id"], *columns, evidence], schema=PREDICTIONS), chances)
+
+
+def _encode(model: Model, texts: pa.Array, encoded: Mapping[str, Floats]) -> Floats:
+    assert model.about.encoder
+    wanted = texts.to_pylist()
+    missing = [text for text in dict.fromkeys(wanted) if text not in encoded]
+    fresh = dict(zip(missing, load_encoder(model.about.encoder).encode(missing), strict=True))
+    return np.array([fresh[text] if text in fresh else encoded[text] for text in wanted])
+
+
+def _softmax(logits: Floats) -> Floats:
+    # scipy.special takes longer to import than a small batch takes to predict.
+    odds = np.exp(logits.astype(np.float64) - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def _where(known: Flags, ids: pa.Array, best: Integers) -> pa.Array:
+    return ids.take(pa.array(best, mask=~known))
+
+
+def _rule_reasons(model: Model, matches: pa.Table, best: Integers) -> pa.Table:
+    documents, weights = matches["document"].to_numpy(), matches["weight"].to_numpy()
+    kept = _strongest(documents, weights * (matches["category"].to_numpy() == best[documents]))
+    rules = model.context.rules.take(matches["rule"].to_numpy()[kept])
+    return _reasons(
+        documents[kept], _spelled(rules["term"].to_pylist()), rules["kind"], weights[kept]
+    )
+
+
+def _term_reasons(
+    model: Model, student: Student, features: sparse.csr_array, best: Integers
+) -> pa.Table:
+    cells = features.tocoo()
+    weights = cells.data * student.terms.weights[cells.col, best[cells.row]]
+    kept = _strongest(cells.row, weights * model.vocabulary.is_content[cells.col])
+    terms = _spelled([model.vocabulary.terms[term] for term in cells.col[kept].tolist()])
+    return _reasons(cells.row[kept], terms, "term", weights[kept])
+
+
+def _strongest(documents: Integers, weights: Floats) -> Integers:
+    """The positions of each document's largest positive weights, by document and then by weight."""
+    positive = np.flatnonzero(weights > 0)
+    order = positive[np.lexsort((-weights[positive], documents[positive]))]
+    rank = np.arange(len(order)) - np.searchsorted(documents[order], documents[order])
+    return order[rank < _MOST_EVIDENCE]
+
+
+def _spelled(terms: list[str]) -> pa.Array:
+    return pa.array(map(spell, terms), pa.string())
+
+
+def _reasons(
+    documents: Integers, terms: pa.Array, kinds: pa.ChunkedArray | str, weights: Floats
+) -> pa.Table:
+    return pa.table(
+        {
+            "document": documents.astype(np.int64),
+            "term": terms,
+            "kind": pa.repeat(kinds, len(terms)) if isinstance(kinds, str) else kinds,
+            "weight": weights.astype(np.float64).round(_DECIMALS),
+        }
+    )
+
+
+def _first_tier_of_each(tiers: list[pa.Table], documents: int) -> pa.ListArray:
+    """For each document, its reasons from the first tier that has any."""
+    counts = np.zeros(documents, np.int64)
+    kept = []
+    for tier in tiers:
+        kept.append(tier.filter(counts[tier["document"].to_numpy()] == 0))
+        counts += np.bincount(kept[-1]["document"].to_numpy(), minlength=documents)
+    reasons = pa.concat_tables(kept).sort_by("document")
+    fields = [reasons[field.name].combine_chunks() for field in EVIDENCE]
+    return pa.ListArray.from_arrays(
+        offsets_of(counts), pa.StructArray.from_arrays(fields, type=EVIDENCE)
+    )

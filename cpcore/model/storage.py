@@ -1,0 +1,87 @@
+"""The saved model: a folder with `model.json` and Parquet tables. Nothing in it is code."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cpcore.corpus.outputs import replacing
+from cpcore.model.fitted import Model
+from cpcore.spec.errors import InputError, ModelError
+
+FORMAT = 1
+_MANIFEST = "model.json"
+_TABLES = frozenset(
+    {"analyser_forms", "analyser_phrases", "vocabulary", "rules", "classifiers"}
+    | {"student_idf", "student_terms", "student_head", "student_gate"}
+)
+
+
+def check_model_path(folder: Path) -> None:
+    """Saving replaces the folder, so it may hold nothing but an earlier model."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and a model is a folder. Choose another path.")
+    ours = {_MANIFEST, ".DS_Store", *(f"{name}.parquet" for name in _TABLES)}
+    present = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    if foreign := sorted(present - ours if "analyser_forms.parquet" in present else present):
+        raise InputError(
+            f"{folder} holds {foreign[0]}, which is no part of a cpcore model. Move it, or choose "
+            "another path."
+        )
+
+
+def save_model(model: Model, folder: Path) -> None:
+    check_model_path(folder)
+    tables = model.to_tables()
+    about = tables.pop("about")["json"][0].as_py()
+    with replacing(folder) as new:
+        new.mkdir()
+        digests = {"about": _digest(about.encode())}
+        for name, table in tables.items():
+            pq.write_table(table, path := new / f"{name}.parquet", compression="zstd")
+            digests[name] = _digest(path.read_bytes())
+        manifest = {"cpcore_model_format": FORMAT, "about": json.loads(about), "sha256": digests}
+        (new / _MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+
+
+def load_model(folder: Path) -> Model:
+    if not (folder / _MANIFEST).is_file():
+        inner = folder / "model"
+        mend = (
+            f"Did you mean {inner}?"
+            if inner.is_dir()
+            else "Name the folder that `cpcore fit` wrote."
+        )
+        raise ModelError(f"{folder} is not a cpcore model: it has no {_MANIFEST}. {mend}")
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        if (found := manifest["cpcore_model_format"]) > FORMAT:
+            raise ModelError(
+                f"{folder} has model format {found}, which is newer than this cpcore's {FORMAT}. "
+                "Upgrade cpcore, or fit again."
+            )
+        return Model.from_tables(_read_tables(folder, manifest))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ModelError(
+            f"The model in {folder} is damaged ({error}). Restore it from a copy, or fit again."
+        ) from error
+
+
+def _read_tables(folder: Path, manifest: dict[str, Any]) -> dict[str, pa.Table]:
+    digests, about = manifest["sha256"], json.dumps(manifest["about"])
+    if _digest(about.encode()) != digests["about"]:
+        raise ValueError(f"{_MANIFEST} has changed since it was saved")
+    tables = {"about": pa.table({"json": [about]})}
+    for name in _TABLES.intersection(digests):
+        content = (folder / f"{name}.parquet").read_bytes()
+        if _digest(content) != digests[name]:
+            raise ValueError(f"{name}.parquet has changed since it was saved")
+        tables[name] = pq.ParquetFile(pa.BufferReader(content)).read()
+    return tables
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

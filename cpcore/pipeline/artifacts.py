@@ -1,0 +1,95 @@
+"""A job's finished artifacts, read back as the objects that the algorithms take."""
+
+from functools import cached_property
+
+import pyarrow as pa
+
+from cpcore.context.evidence import ContextModel
+from cpcore.corpus.sample import leading_within
+from cpcore.encoder import TYPICAL_CHARACTERS
+from cpcore.lexicon.records import Hypothesis
+from cpcore.model.fitted import Model
+from cpcore.pipeline.job import Job
+from cpcore.pipeline.store import Artifact
+from cpcore.search.bm25 import EmbeddedEngine
+from cpcore.search.query import Engine
+from cpcore.spec.settings import Preset, fewest_texts
+from cpcore.text.analyser import Analyser
+from cpcore.text.analysis import Analysis
+from cpcore.text.arrays import Floats, rows_from_arrow
+from cpcore.text.vocabulary import Vocabulary
+
+
+class Artifacts:
+    """Each object is read once, so stages that run in one process share it."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.settings = job.settings
+        self.finished: dict[str, Artifact] = {}
+
+    def __getitem__(self, stage: str) -> Artifact:
+        return self.finished[stage]
+
+    @cached_property
+    def analyser(self) -> Analyser:
+        return Analyser.from_tables(self["analyser"].tables())
+
+    @cached_property
+    def hypotheses(self) -> list[Hypothesis]:
+        return list(map(Hypothesis.from_row, self["rules"].table("hypotheses").to_pylist()))
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(self["sample"].table("texts")["text"].to_pylist())
+
+    @property
+    def few_texts(self) -> bool:
+        return len(self.texts) < fewest_texts(len(self.job.categories))
+
+    def taught(self, preset: Preset) -> int:
+        """How many of the sample's first texts the teacher labels."""
+        limits = self.settings.limits
+        if preset is Preset.LEXICAL:
+            return min(len(self.texts), limits.teacher_documents)
+        lengths = [min(len(text), TYPICAL_CHARACTERS) for text in self.texts]
+        return leading_within(lengths, limits.teacher_documents, limits.teacher_characters)
+
+    def analysis(self) -> Analysis:
+        """The sample with all of its terms. Not kept: most stages need only `corpus`."""
+        return Analysis.from_tables(self["analyse"].tables())
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.from_table(self["vocabulary"].table("terms"))
+
+    @cached_property
+    def corpus(self) -> Analysis:
+        return self.analysis().restrict(self.vocabulary)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return EmbeddedEngine.from_tables(self["index"].tables())
+
+    def classifiers(self, *stages: str) -> pa.Table:
+        table = pa.concat_tables(self[stage].table("classifiers") for stage in stages)
+        return table.sort_by([("category", "ascending"), ("rule", "ascending")])
+
+    @cached_property
+    def context(self) -> ContextModel:
+        return ContextModel(
+            [category.id for category in self.job.categories],
+            self["priors"].table("rules"),
+            self.classifiers("train_categories", "train_rules"),
+            self.vocabulary,
+            self.settings.paper.window,
+            self.few_texts,
+        )
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return rows_from_arrow(self["encode"].table("vectors")["vector"])
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.from_tables(self["model"].tables())

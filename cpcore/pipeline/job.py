@@ -1,0 +1,70 @@
+"""What a stage is given: the job, and its shard of the work."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeVar
+
+import cpcore
+from cpcore.corpus.documents import Source
+from cpcore.spec.categories import Category
+from cpcore.spec.hashing import stable_hash
+from cpcore.spec.settings import Settings
+
+T = TypeVar("T")
+
+_RESULT_LIBRARIES = ("nltk", "numpy", "onnxruntime", "scikit-learn", "scipy", "tokenizers")
+
+
+@dataclass(frozen=True)
+class Job:
+    documents: Source
+    categories: tuple[Category, ...]
+    settings: Settings
+
+    def fingerprint(self, name: str) -> str:
+        """The content of one of `Stage.reads`."""
+        if name == "documents":
+            return self.documents.digest()
+        if name == "categories":
+            return repr(self.categories)
+        if name == "wordnet" and self.settings.wordnet:
+            return _digest_files(sorted(Path(self.settings.wordnet).glob("*.*")))
+        return repr(getattr(self.settings, name))
+
+
+@dataclass(frozen=True)
+class Shard:
+    number: int = 0
+    count: int = 1
+    on_progress: Callable[[float], None] = lambda _fraction: None
+
+    def owns(self, *unit: object) -> bool:
+        return stable_hash(*unit) % self.count == self.number
+
+    def span(self, size: int) -> range:
+        """Its run of `size` ordered things. The runs, laid end to end, keep that order."""
+        return range(size * self.number // self.count, size * (self.number + 1) // self.count)
+
+    def track(self, steps: Sequence[T]) -> Iterator[T]:
+        for done, step in enumerate(steps):
+            self.on_progress(done / len(steps))
+            yield step
+
+
+@cache
+def code_fingerprint() -> str:
+    """Changes with cpcore's source and with the libraries that compute its results."""
+    root = Path(cpcore.__file__).parent
+    source = _digest_files(sorted([*root.rglob("*.py"), *root.rglob("*.jinja")]))
+    return repr((source, *map(version, _RESULT_LIBRARIES)))
+
+
+def _digest_files(paths: Sequence[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,84 @@
+"""Run a job's stages in this process. Whatever the store already holds is reused."""
+
+import hashlib
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+from threadpoolctl import threadpool_limits
+
+from cpcore.encoder import MINILM, load_encoder
+from cpcore.pipeline import first_step, prepare, results, second_step
+from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.job import Job, Shard, code_fingerprint
+from cpcore.pipeline.store import Output, Store
+from cpcore.spec.settings import Preset
+from cpcore.spec.stages import Stage, stages_for
+
+# Told the share of a stage that is done, or None for a stage that an earlier run finished.
+Listener: TypeAlias = Callable[[Stage, float | None], None]
+
+STAGE_FUNCTIONS: dict[str, Callable[[Artifacts, Shard], Output]] = {
+    "ingest": prepare.ingest,
+    "analyser": prepare.analyser,
+    "rules": prepare.rules,
+    "sample": prepare.sample,
+    "analyse": prepare.analyse,
+    "index": prepare.index,
+    "vocabulary": prepare.vocabulary,
+    "queries": first_step.queries,
+    "harvest": first_step.harvest,
+    "train_categories": first_step.train_categories,
+    "train_rules": first_step.train_rules,
+    "priors": first_step.priors,
+    "evidence": first_step.evidence,
+    "encode": second_step.encode,
+    "bootstrap": second_step.bootstrap,
+    "model": results.model,
+    "predict": results.predict,
+    "report": results.report,
+}
+
+
+def run_stages(
+    job: Job,
+    store: Store,
+    last: str,
+    shards: int = 1,
+    listen: Listener = lambda _stage, _done: None,
+) -> Artifacts:
+    if job.settings.preset is Preset.DEFAULT:
+        load_encoder(MINILM)  # A failed download should cost no work.
+    given = Artifacts(job)
+    for stage in stages_for(job.settings.preset, last):
+        key = stage_key(stage, given)
+        if artifact := store.finished(key):
+            listen(stage, None)
+        else:
+            count = shards if stage.sharded else 1
+            for number in range(count):
+                shard = Shard(number, count, partial(_tell, listen, stage, number, count))
+                shard.on_progress(0)
+                run_shard(stage, key, shard, given, store)
+            artifact = store.finish(key, count)
+            listen(stage, 1)
+        given.finished[stage.name] = artifact
+    return given
+
+
+def run_shard(stage: Stage, key: str, shard: Shard, given: Artifacts, store: Store) -> None:
+    if not store.has_shard(key, shard):
+        # BLAS rounds differently with its thread count, and a model must not depend on the cores.
+        with threadpool_limits(1):
+            store.write_shard(key, shard, STAGE_FUNCTIONS[stage.name](given, shard))
+
+
+def stage_key(stage: Stage, given: Artifacts) -> str:
+    """Names the stage's output by all that can change it."""
+    inputs = [given[name].digest for name in stage.inputs if name in given.finished]
+    content = repr((code_fingerprint(), inputs, list(map(given.job.fingerprint, stage.reads))))
+    return f"{stage.name}/{hashlib.sha256(content.encode()).hexdigest()[:24]}"
+
+
+def _tell(listen: Listener, stage: Stage, number: int, count: int, fraction: float) -> None:
+    listen(stage, (number + fraction) / count)

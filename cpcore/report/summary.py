@@ -1,0 +1,88 @@
+"""Sum a run's predictions up, in one pass and in bounded memory."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cpcore.spec.categories import Category
+
+_TOP_EVIDENCE = 10
+
+
+@dataclass(frozen=True)
+class Evidence:
+    term: str
+    kind: str
+    documents: int
+
+
+@dataclass(frozen=True)
+class CategorySummary:
+    id: str
+    name: str
+    documents: int
+    mean_score: float | None
+    evidence: list[Evidence]
+
+
+@dataclass(frozen=True)
+class Summary:
+    documents: int
+    unlabelled: int
+    categories: list[CategorySummary]  # the largest first
+
+    def to_table(self) -> pa.Table:
+        return pa.Table.from_pylist([asdict(self)])
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Self:
+        fields = table.to_pylist()[0]
+        for category in fields["categories"]:
+            category["evidence"] = [Evidence(**evidence) for evidence in category["evidence"]]
+        fields["categories"] = [CategorySummary(**category) for category in fields["categories"]]
+        return cls(**fields)
+
+
+class Tally:
+    """Running totals over batches of predictions."""
+
+    def __init__(self) -> None:
+        self._sizes: Counter[str | None] = Counter()
+        self._scores: defaultdict[str, float] = defaultdict(float)
+        self._terms: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+
+    def add(self, batch: pa.Table) -> None:
+        labels = batch["label"].to_pylist()
+        self._sizes.update(labels)
+        for label, score in zip(labels, batch["score"].to_pylist(), strict=True):
+            self._scores[label] += score
+        evidence = batch["evidence"].combine_chunks()
+        reasons = evidence.flatten()
+        owners = batch["label"].take(pc.list_parent_indices(evidence))
+        columns = (owners, reasons.field("term"), reasons.field("kind"))
+        for label, term, kind in zip(*(column.to_pylist() for column in columns), strict=True):
+            if term:
+                self._terms[label][term, kind] += 1
+
+    def summary(self, categories: Iterable[Category]) -> Summary:
+        rows = [
+            CategorySummary(
+                category.id,
+                category.name,
+                size := self._sizes[category.id],
+                self._scores[category.id] / size if size else None,
+                _commonest(self._terms[category.id]),
+            )
+            for category in categories
+        ]
+        rows.sort(key=lambda row: -row.documents)
+        return Summary(self._sizes.total(), self._sizes[None], rows)
+
+
+def _commonest(counts: Counter[tuple[str, str]]) -> list[Evidence]:
+    ranked = sorted(counts, key=lambda key: (-counts[key], key))
+    return [Evidence(*key, counts[key]) for key in ranked[:_TOP_EVIDENCE]]
