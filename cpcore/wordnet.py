@@ -97,5 +97,5 @@ def wordnet_folder(folder: str | None = None) -> Path:
 
 
 @cache
-def load_wordnet(folder: str | None = None) -> WordNet:
+def load_wordnet(folder: str | None) -> WordNet:
     return WordNet(wordnet_folder(folder))

@@ -39,7 +39,7 @@ class Material:
     @cached_property
     def idf(self) -> Floats:
         frequency = np.bincount(self.counts.indices, minlength=self.counts.shape[1])
-        return (np.log((1 + self.counts.shape[0]) / (1 + frequency)) + 1).astype(np.float32)
+        return np.asarray(np.log((1 + self.counts.shape[0]) / (1 + frequency)) + 1, np.float32)
 
 
 def encode_names(categories: Sequence[Category], encoder: Encoder) -> Floats:

@@ -91,7 +91,8 @@ class _GradualSearch:
     def _matches(self, query: Query, documents: Integers) -> Integers:
         """The first of the query's seeds that each document holds."""
         seeds = self._vocabulary.numbers(query.seeds)
-        return seeds[(self._postings[seeds][:, documents].toarray() > 0).argmax(axis=0)]
+        holds = self._postings[seeds][:, documents].toarray() > 0
+        return np.asarray(seeds[holds.argmax(axis=0)])
 
 
 def _random_examples(

@@ -34,8 +34,9 @@ def estimate_priors(
     if not len(judged):
         return priors
     samples = []
-    for number in judged:
-        uses = corpus.postings.indices[slice(*corpus.postings.indptr[terms[number] :][:2])]
+    for number in judged.tolist():
+        start, stop = corpus.postings.indptr[terms[number] : terms[number] + 2]
+        uses = corpus.postings.indices[start:stop]
         rule = rules[number]
         random = np.random.default_rng(stable_hash(seed, "prior", rule.category, rule.term))
         samples.append(random.choice(uses, min(len(uses), settings.prior_sample), replace=False))

@@ -17,7 +17,7 @@ def list_files(folder: Path) -> list[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot list {error.filename}: {error.strerror}. Check its permissions.")
 
-    files = []
+    files: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         folders[:] = filter(_is_visible, folders)
         files.extend(Path(parent, name) for name in filter(_is_visible, names))

@@ -8,8 +8,6 @@ from cpcore.text.analyser import Analyser
 from cpcore.text.terms import lemma_of, tag_of
 from cpcore.wordnet import Lemma, Synset, WordNet, part_of_speech
 
-_GENERAL_LEVELS = 5
-
 
 class Word(NamedTuple):
     """A term in one of its senses."""
@@ -61,9 +59,9 @@ class Thesaurus:
         return sorted(words)
 
 
-def is_specific(sense: Synset) -> bool:
+def is_specific(sense: Synset, general_levels: int = 5) -> bool:
     """The top of the hierarchy (`activity`, `object`) fits any context, and so tells of none."""
-    return bool(sense.max_depth() > _GENERAL_LEVELS)
+    return bool(sense.max_depth() > general_levels)
 
 
 def hyponyms(senses: Iterable[Synset], depth: int = 1) -> list[Synset]:

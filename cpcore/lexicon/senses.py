@@ -49,9 +49,9 @@ def choose_senses(mentions: Sequence[Mention], thesaurus: Thesaurus) -> dict[Men
         own, itself = profiles[mention.category], lemma_of(mention.unit.term)
         signature = [lemma for lemma in signatures[sense] if lemma != itself]
         in_context = len(set(map(lemma_of, mention.context)).intersection(signature))
-        in_others = sum(min(everyone[lemma] - own[lemma], 1) for lemma in signature)
+        shared = sum(min(everyone[lemma] - own[lemma], 1) for lemma in signature)
         # A long list of names meets any signature somewhere.
-        in_others /= max(1, math.sqrt(len(profiles) / 4))
+        in_others = shared / max(1, math.sqrt(len(profiles) / 4))
         evidence = _OWN_CONTEXT * math.sqrt(in_context) + _OTHER_NAMES * in_others
         return math.log(candidates[mention][sense]) + evidence
 
@@ -87,7 +87,7 @@ def _signatures(senses: set[Synset], thesaurus: Thesaurus) -> dict[Synset, list[
     ordered = sorted(senses)
     descriptions = []
     for sense in ordered:
-        above = filter(is_specific, hypernyms([sense], depth=4))
+        above = [other for other in hypernyms([sense], depth=4) if is_specific(other, 4)]
         related = [sense, *above, *sense.topic_domains()]
         names = (name for other in related for name in other.lemma_names())
         descriptions.append(". ".join([sense.definition(), *names]))

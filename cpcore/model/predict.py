@@ -42,7 +42,7 @@ def predict_batch(
         chances = (scores + _DOUBT / size * (size > 1)) / (
             scores.sum(axis=1, keepdims=True) + _DOUBT
         )
-        best, has_best = scores.argmax(axis=1), scores.any(axis=1)
+        best, has_best = scores.argmax(axis=1), scores.max(axis=1) > 0
         tiers = [_rule_reasons(model, matches, best)]
     else:
         features = weigh(corpus.counts, model.student.idf)

@@ -28,7 +28,7 @@ class EmbeddedEngine:
         postings = corpus.postings.copy()
         lengths = corpus.counts.sum(axis=1).astype(np.int64)
         # Lucene's statistics leave out documents with no terms.
-        size = max(np.count_nonzero(lengths), 1)
+        size = max(int(np.count_nonzero(lengths)), 1)
         average = np.float32(max(lengths.sum(), 1) / size)
         frequency = np.diff(postings.indptr)
         idf = np.log(1 + (size - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)

@@ -6,7 +6,7 @@ from typing import TextIO
 import chardet
 
 # Left to choose among all code pages, a detector misreads short Western files.
-_DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SAMPLE_BYTES = 1 << 20
 
 
@@ -18,5 +18,6 @@ def open_text(path: Path, encoding: str | None = None) -> TextIO:
         detected = chardet.detect(
             sample, max_bytes=_SAMPLE_BYTES, include_encodings=_DETECTED, no_match_encoding="utf-8"
         )
-        encoding = detected["encoding"]
+        # What follows a sample of plain ASCII is read as UTF-8, which fails rather than garbles.
+        encoding = None if detected["encoding"] == "ascii" else detected["encoding"]
     return path.open(encoding=encoding or "utf-8")

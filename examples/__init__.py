@@ -1,0 +1,1 @@
+"""The demo: real text that needs no download."""

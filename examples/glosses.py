@@ -1,0 +1,46 @@
+"""Write WordNet's own definitions as a corpus to sort, without the words that they define.
+
+The `labels` column is the topic file in which WordNet's lexicographers put each sense. It is for
+`cpcore evaluate` only. WordNet 3.0 is copyright 2006 by Princeton University, under a licence that
+allows redistribution.
+
+Usage: python -m examples.glosses OUT.csv
+"""
+
+import csv
+import sys
+from pathlib import Path
+
+from cpcore.spec.categories import load_categories
+from cpcore.spec.hashing import stable_hash
+from cpcore.wordnet import load_wordnet
+
+CATEGORIES = Path(__file__).with_name("categories.yaml")
+_FEWEST_WORDS = 8
+
+
+def glosses(size: int = 5_000) -> list[dict[str, str]]:
+    """A fixed sample of the definitions in the demo's topics, in their natural proportions."""
+    topics = {category.id for category in load_categories(CATEGORIES)}
+    wordnet = load_wordnet(None)
+    files = [line.split()[1].partition(".")[2] for line in wordnet.open("lexnames")]
+    rows = []
+    for line in wordnet.open("data.noun"):
+        if line[0].isdigit():
+            offset, file, _ = line.split(maxsplit=2)
+            text = line.partition("|")[2].strip()
+            if files[int(file)] in topics and len(text.split()) >= _FEWEST_WORDS:
+                rows.append({"id": offset, "text": text, "labels": files[int(file)]})
+    return sorted(rows, key=lambda row: stable_hash(row["id"]))[:size]
+
+
+def main(out: Path) -> None:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with out.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, ["id", "text", "labels"])
+        writer.writeheader()
+        writer.writerows(glosses())
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,108 @@
+import contextlib
+import io
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+
+from cpcore import NameClassifier
+from cpcore.cli.app import main
+from cpcore.lexicon.relations import Thesaurus
+from cpcore.text.english import english_analyser
+from cpcore.wordnet import load_wordnet
+from examples.glosses import CATEGORIES, glosses
+
+ROOT = Path(__file__).parent.parent
+PRESETS = ["default", "lexical", "paper"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+def cpcore(*arguments):
+    """Run the command line in this process, which already has WordNet loaded."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["cpcore", *map(str, arguments)]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        pytest.raises(SystemExit) as stop,
+    ):
+        main()
+    return Outcome(stop.value.code, out.getvalue(), err.getvalue())
+
+
+def run(documents, out, *options, categories=CATEGORIES):
+    outcome = cpcore("run", documents, "--categories", categories, "--out", out, *options)
+    assert outcome.code == 0, outcome.err
+    return outcome
+
+
+def contents(folder):
+    """Every file below the folder, but for stage artifacts."""
+    files = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
+    return {name: path.read_bytes() for name, path in files.items() if name.parts[0] != "work"}
+
+
+@pytest.fixture(scope="session")
+def shared():
+    data = ROOT.parent / "shared" / "data"
+    if not data.is_dir():
+        reason = "the research corpora in ../shared/data are not here"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return data
+
+
+@pytest.fixture(scope="session")
+def analyser():
+    return english_analyser(load_wordnet(None))
+
+
+@pytest.fixture(scope="session")
+def thesaurus(analyser):
+    return Thesaurus(load_wordnet(None), analyser)
+
+
+@pytest.fixture(scope="session")
+def frame():
+    return pd.DataFrame(glosses(1_200))
+
+
+@pytest.fixture(scope="session")
+def documents(frame, tmp_path_factory):
+    path = tmp_path_factory.mktemp("input") / "glosses.parquet"
+    frame.to_parquet(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def runs(documents, tmp_path_factory):
+    """A finished run of each preset. Tests must not change them."""
+    folders = {preset: tmp_path_factory.mktemp(preset) for preset in PRESETS}
+    for preset, folder in folders.items():
+        run(documents, folder, "--preset", preset)
+    return folders
+
+
+@pytest.fixture(scope="session")
+def models(runs):
+    return {preset: NameClassifier.load(folder / "model") for preset, folder in runs.items()}

@@ -1,0 +1,88 @@
+"""Behaviour on research corpora, which are not part of the project."""
+
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from cpcore import NameClassifier
+from tests.conftest import ROOT, cpcore, run
+
+
+def corpus(shared, name):
+    frame = pd.read_parquet(shared / name / "documents.parquet")
+    return frame, frame[frame["split"] == "test"]
+
+
+@pytest.fixture(scope="module")
+def newsgroups(shared, tmp_path_factory):
+    out, folder = tmp_path_factory.mktemp("newsgroups"), shared / "newsgroups"
+    run(folder / "documents.parquet", out, categories=folder / "categories.yaml")
+    return out
+
+
+def test_newsgroups_meets_its_floor(shared, newsgroups):
+    _, test = corpus(shared, "newsgroups")
+    best = pd.read_parquet(newsgroups / "predictions.parquet")["best"][test.index]
+    assert (best == test["labels"].str[0]).mean() >= 0.76
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("I ran out of space on my hard disk.", "rejected"),
+        ("There is not enough free space on the disk to install the program.", "rejected"),
+        ("The shuttle went into space and reached orbit.", "accepted"),
+        ("Objects in space follow elliptical orbits.", "accepted"),
+    ],
+)
+def test_space_is_judged_by_its_context(newsgroups, text, verdict):
+    found = json.loads(cpcore("explain", newsgroups / "model", text, "--json").out)
+    [space] = [match for match in found["matches"] if match["term"] == "space"]
+    assert (space["category"], space["verdict"], space["sentence"]) == ("sci.space", verdict, text)
+    assert (found["label"] == "sci.space") == (verdict == "accepted")
+    assert verdict in cpcore("explain", newsgroups / "model", text).out
+
+
+def test_a_long_tail_does_not_collapse(shared):
+    frame, test = corpus(shared, "reuters90")
+    model = NameClassifier(shared / "reuters90/categories.yaml").fit(frame)
+    labels = model.predict(test)
+    right = [label for label, gold in zip(labels, test["labels"], strict=True) if label in gold]
+    assert len(right) / len(test) >= 0.74
+    assert len(set(right)) >= 45
+
+
+def test_lexical_meets_its_floor(shared):
+    frame, test = corpus(shared, "reuters10")
+    model = NameClassifier(shared / "reuters10/categories.yaml", preset="lexical").fit(frame)
+    assert model.score(test, test["labels"]) >= 0.89
+
+
+@pytest.mark.parametrize(("name", "floor"), [("reuters10", 0.64), ("newsgroups", 0.41)])
+def test_paper_meets_its_floor(shared, name, floor):
+    frame, test = corpus(shared, name)
+    model = NameClassifier(shared / name / "categories.paper.yaml", preset="paper")
+    labels = model.fit(frame.drop(test.index)).predict(test)
+    right = sum(label in gold for label, gold in zip(labels, test["labels"], strict=True))
+    assert 2 * right / (pd.notna(labels).sum() + test["labels"].map(len).sum()) >= floor
+
+
+def test_a_folder_of_posts_as_distributed(shared, tmp_path):
+    (names := tmp_path / "names.txt").write_text("hockey\nmedicine\nouter space\n")
+    run(shared / "originals/20news-bydate-train", tmp_path / "out", categories=names)
+    table = pd.read_parquet(tmp_path / "out/predictions.parquet")
+    groups = {"rec.sport.hockey": "hockey", "sci.med": "medicine", "sci.space": "outer space"}
+    assert (table["id"].str.split("/").str[0].map(groups) == table["label"]).mean() > 0.85
+
+
+def test_the_benchmark_prints_each_tool_beside_the_peer(shared):
+    command = [sys.executable, "-m", "benchmarks.compare", shared / "sib200-en"]
+    printed = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    peer, default = (
+        [cell.strip() for cell in line.split("|")] for line in printed.splitlines()[2:]
+    )
+    assert (peer[2], default[2]) == ("nearest name", "`default`")
+    assert float(default[3]) >= 77 > float(peer[3]) > 70
