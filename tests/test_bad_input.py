@@ -30,7 +30,7 @@ def assert_refused(outcome, *words):
 
 
 @pytest.mark.parametrize(
-    ("documents", "categories", "words"),
+    ("rows", "categories", "words"),
     [
         (None, "- cars", ["in.csv does not exist"]),
         ("text\na", None, ["names.yaml", "Check the path"]),
@@ -42,8 +42,8 @@ def assert_refused(outcome, *words):
         ("text\na", "- {name: cars, senses: [car.n.9]}", ["unknown WordNet sense", "car.n.01"]),
     ],
 )
-def test_bad_documents_or_categories(earlier, tmp_path, documents, categories, words):
-    paths = {tmp_path / "in.csv": documents, tmp_path / "names.yaml": categories}
+def test_bad_documents_or_categories(earlier, tmp_path, rows, categories, words):
+    paths = {tmp_path / "in.csv": rows, tmp_path / "names.yaml": categories}
     for path, content in paths.items():
         if content:
             path.write_text(content)

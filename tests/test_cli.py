@@ -54,7 +54,7 @@ def test_predict_loads_neither_wordnet_nor_scikit_learn(runs, documents, tmp_pat
     command += [runs["lexical"] / "model", documents, "--out", tmp_path / "p.csv"]
     log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
-    assert "scipy.sparse" in imported
+    assert "cpcore.model.predict" in imported
     assert not imported & {"nltk", "sklearn", "onnxruntime", "huggingface_hub"}
 
 

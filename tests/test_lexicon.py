@@ -9,7 +9,7 @@ from cpcore.spec.categories import load_categories
 @pytest.fixture
 def hypotheses(thesaurus):
     def build(*categories):
-        built = build_hypotheses(load_categories(categories), thesaurus, hyponym_depth=2)
+        built = build_hypotheses(load_categories(categories), thesaurus, hyponym_depth=3)
         return {hypothesis.category: hypothesis for hypothesis in built}
 
     return build

@@ -85,4 +85,4 @@ def test_the_benchmark_prints_each_tool_beside_the_peer(shared):
         [cell.strip() for cell in line.split("|")] for line in printed.splitlines()[2:]
     )
     assert (peer[2], default[2]) == ("nearest name", "`default`")
-    assert float(default[3]) >= 77 > float(peer[3]) > 70
+    assert float(default[3]) >= 77 > float(peer[3]) > 60

@@ -135,6 +135,7 @@ def predict(
     from cpcore.corpus.documents import checked_batches
     from cpcore.corpus.outputs import check_output
     from cpcore.corpus.predictions import check_predictions_path, write_predictions
+    from cpcore.encoder import download_encoder
     from cpcore.model.predict import predict_batch
     from cpcore.model.storage import load_model
     from cpcore.report.summary import Tally
@@ -142,6 +143,8 @@ def predict(
     check_predictions_path(out)
     check_output(out, documents, model)
     fitted = load_model(model)
+    if fitted.about.encoder:
+        download_encoder(fitted.about.encoder)  # Fail now, not at the first unsure text.
     # Reading is far cheaper than predicting, so a fault in the last row is found first.
     total = sum(map(len, checked_batches(source)))
     tally = Tally()

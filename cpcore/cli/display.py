@@ -1,5 +1,6 @@
 """Results as tables on standard output."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -133,5 +134,7 @@ def _console() -> Console:
 
 
 def _printable(text: str) -> str:
-    """Users' text must not reach the terminal as escape codes."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    """Users' text must neither reach the terminal as escape codes, nor fail in its encoding."""
+    plain = "".join(character if character.isprintable() else " " for character in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return plain.encode(encoding, errors="replace").decode(encoding)

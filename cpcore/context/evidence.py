@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from cpcore.context.classifiers import Classifiers
 from cpcore.context.features import extract_features
@@ -40,6 +41,7 @@ class ContextModel:
         self.is_name = np.asarray(rules["kind"].to_numpy() == NAME)
         self.priors = rules["prior"].to_numpy()
         self.rule_weights = self.priors * rules["share"].to_numpy()
+        self._is_whole = rules["share"].to_numpy() == 1
         self._category_judges = self.classifiers.numbers((c, CATEGORY_CLASSIFIER) for c in owners)
         self._rule_judges = self.classifiers.numbers(zip(owners, terms, strict=True))
         self._rules_of_term = count_pairs(
@@ -76,6 +78,16 @@ class ContextModel:
                 "weight": (validity * self.rule_weights[rules]).astype(np.float32),
             }
         )
+
+    def misused(self, evidence: pa.Table, documents: int) -> sparse.csr_array:
+        """Documents by terms: 1 for each rejected match in a document with no accepted one."""
+        owners, rules = evidence["document"].to_numpy(), evidence["rule"].to_numpy()
+        unsupported = np.bincount(owners, evidence["weight"].to_numpy(), documents) == 0
+        judged = evidence["c_h_t"].is_valid().to_numpy(zero_copy_only=False)
+        # One word of a longer name is often rejected for want of the others, not for its sense.
+        kept = unsupported[owners] & judged & self._is_whole[rules]
+        shape = (documents, self._rules_of_term.shape[0])
+        return count_pairs(owners[kept], self.rule_terms[rules[kept]], shape)
 
     def _matches(self, corpus: Analysis) -> tuple[Integers, Integers]:
         present, starts = corpus.counts.tocoo(), self._rules_of_term.indptr

@@ -15,6 +15,7 @@ _OWN_CONTEXT = 6.0
 _OTHER_NAMES = 2.5
 _MOST_SENSES = 2
 _CLOSE_CALL = 0.7
+_USUAL = 0.5
 
 
 @dataclass(frozen=True)
@@ -45,21 +46,29 @@ def choose_senses(mentions: Sequence[Mention], thesaurus: Thesaurus) -> dict[Men
     for profile in profiles.values():
         everyone.update(profile)
 
+    def signature(mention: Mention, sense: Synset) -> list[str]:
+        return [lemma for lemma in signatures[sense] if lemma != lemma_of(mention.unit.term)]
+
+    def in_context(mention: Mention, sense: Synset) -> int:
+        return len(set(map(lemma_of, mention.context)).intersection(signature(mention, sense)))
+
     def score(mention: Mention, sense: Synset) -> float:
-        own, itself = profiles[mention.category], lemma_of(mention.unit.term)
-        signature = [lemma for lemma in signatures[sense] if lemma != itself]
-        in_context = len(set(map(lemma_of, mention.context)).intersection(signature))
-        shared = sum(min(everyone[lemma] - own[lemma], 1) for lemma in signature)
+        own = profiles[mention.category]
+        shared = sum(min(everyone[lemma] - own[lemma], 1) for lemma in signature(mention, sense))
         # A long list of names meets any signature somewhere.
         in_others = shared / max(1, math.sqrt(len(profiles) / 4))
-        evidence = _OWN_CONTEXT * math.sqrt(in_context) + _OTHER_NAMES * in_others
+        evidence = _OWN_CONTEXT * math.sqrt(in_context(mention, sense)) + _OTHER_NAMES * in_others
         return math.log(candidates[mention][sense]) + evidence
 
     chosen = {}
     for mention, found in candidates.items():
         scores = {sense: score(mention, sense) for sense in found}
-        best = sorted(found, key=lambda sense: -scores[sense])[:_MOST_SENSES]
-        chosen[mention] = [sense for sense in best if scores[sense] > scores[best[0]] - _CLOSE_CALL]
+        ranked = sorted(found, key=lambda sense: -scores[sense])[:_MOST_SENSES]
+        best = [sense for sense in ranked if scores[sense] > scores[ranked[0]] - _CLOSE_CALL]
+        # The other names are only a hint, so they add to a word's usual sense and never oust it.
+        if best and not in_context(mention, best[0]):
+            best += [sense for sense in found if found[sense] > _USUAL and sense not in best]
+        chosen[mention] = best
     return chosen
 
 

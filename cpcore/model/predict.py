@@ -1,7 +1,9 @@
 """Predict. A text's answer depends on that text and the model alone."""
 
-from collections.abc import Mapping
+from collections import ChainMap
+from collections.abc import MutableMapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,11 +15,13 @@ from cpcore.context.evidence import category_scores
 from cpcore.corpus.predictions import EVIDENCE, PREDICTIONS
 from cpcore.encoder import load_encoder
 from cpcore.model.fitted import Model
+from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Flags, Floats, Integers, offsets_of
 from cpcore.text.terms import spell
 
 _MOST_EVIDENCE = 8
 _DECIMALS = 6
+_OVERRULE = 2.0  # in logits: odds of seven to one
 # Under `paper`, the score held back for doubt, so that one weak match is not a certainty.
 _DOUBT = 0.1
 
@@ -29,7 +33,7 @@ class Predictions:
 
 
 def predict_batch(
-    model: Model, documents: pa.Table, encoded: Mapping[str, Floats] | None = None
+    model: Model, documents: pa.Table, encoded: dict[str, Floats] | None = None
 ) -> Predictions:
     """Label one batch of `DOCUMENTS`. `encoded` saves encoding a text that the fit already has."""
     texts = documents["text"].combine_chunks()
@@ -45,15 +49,9 @@ def predict_batch(
         best, has_best = scores.argmax(axis=1), scores.max(axis=1) > 0
         tiers = [_rule_reasons(model, matches, best)]
     else:
-        features = weigh(corpus.counts, model.student.idf)
-        logits = model.student.logits(
-            features, lambda rows: _encode(model, texts.take(rows), encoded or {})
-        )
+        features, logits, matches = _judge(model, model.student, corpus, texts, encoded or {})
         chances = _softmax(logits)[:, :size]
         best, has_best = chances.argmax(axis=1), written
-        matches = model.context.evidence(
-            corpus, lambda document, category: category == best[document]
-        )
         tiers = [
             _rule_reasons(model, matches, best),
             _term_reasons(model, model.student, features, best),
@@ -85,12 +83,44 @@ def predict_batch(
     return Predictions(pa.table([documents["id"], *columns, evidence], schema=PREDICTIONS), chances)
 
 
-def _encode(model: Model, texts: pa.Array, encoded: Mapping[str, Floats]) -> Floats:
+def _judge(
+    model: Model, student: Student, corpus: Analysis, texts: pa.Array, encoded: dict[str, Floats]
+) -> tuple[sparse.csr_array, Floats, pa.Table]:
+    """The student's features and logits, and the matches of each document's best category.
+
+    The student cannot tell senses apart. Where every match of its choice is rejected, it chooses
+    again without those words, and that stands if the rest of the text clearly points elsewhere.
+    """
+    size = len(model.category_ids)
+    encode = partial(_encode, model, texts, ChainMap({}, encoded))
+    features = weigh(corpus.counts, student.idf)
+    logits = student.logits(features, encode)
+    first = logits[:, :size].argmax(axis=1)
+    matches = model.context.evidence(corpus, lambda document, category: category == first[document])
+    misused = model.context.misused(matches, len(corpus))
+    rows = np.flatnonzero(np.diff(misused.indptr))
+    without = weigh((corpus.counts - corpus.counts * misused)[rows], student.idf)
+    again = student.logits(without, lambda unsure: encode(rows[unsure]))
+    overruled = again[:, :size].max(axis=1) - again[np.arange(len(rows)), first[rows]] > _OVERRULE
+    if not overruled.any():
+        return features, logits, matches
+    rows = rows[overruled]
+    logits[rows] = again[overruled]
+    changed = np.full(len(corpus), -1)
+    changed[rows] = logits[rows, :size].argmax(axis=1)
+    more = model.context.evidence(corpus, lambda document, category: category == changed[document])
+    features = features - features * misused * (changed >= 0)[:, None]
+    return sparse.csr_array(features), logits, pa.concat_tables([matches, more])
+
+
+def _encode(
+    model: Model, texts: pa.Array, known: MutableMapping[str, Floats], rows: Integers
+) -> Floats:
     assert model.about.encoder
-    wanted = texts.to_pylist()
-    missing = [text for text in dict.fromkeys(wanted) if text not in encoded]
-    fresh = dict(zip(missing, load_encoder(model.about.encoder).encode(missing), strict=True))
-    return np.array([fresh[text] if text in fresh else encoded[text] for text in wanted])
+    wanted = texts.take(rows).to_pylist()
+    missing = [text for text in dict.fromkeys(wanted) if text not in known]
+    known.update(zip(missing, load_encoder(model.about.encoder).encode(missing), strict=True))
+    return np.array([known[text] for text in wanted])
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ def save_model(model: Model, folder: Path) -> None:
     about = tables.pop("about")["json"][0].as_py()
     with replacing(folder) as new:
         new.mkdir()
-        digests = {"about": _digest(about.encode())}
+        digests = {"about": _about_digest(about, tables)}
         for name, table in tables.items():
             pq.write_table(table, path := new / f"{name}.parquet", compression="zstd")
             digests[name] = _digest(path.read_bytes())
@@ -72,7 +73,7 @@ def load_model(folder: Path) -> Model:
 
 def _read_tables(folder: Path, manifest: dict[str, Any]) -> dict[str, pa.Table]:
     digests, about = manifest["sha256"], json.dumps(manifest["about"])
-    if _digest(about.encode()) != digests["about"]:
+    if _about_digest(about, _TABLES.intersection(digests)) != digests["about"]:
         raise ValueError(f"{_MANIFEST} has changed since it was saved")
     tables = {"about": pa.table({"json": [about]})}
     for name in _TABLES.intersection(digests):
@@ -81,6 +82,11 @@ def _read_tables(folder: Path, manifest: dict[str, Any]) -> dict[str, pa.Table]:
             raise ValueError(f"{name}.parquet has changed since it was saved")
         tables[name] = pq.ParquetFile(pa.BufferReader(content)).read()
     return tables
+
+
+def _about_digest(about: str, tables: Iterable[str]) -> str:
+    """Covers the list of tables too, since a model with one missing may still open."""
+    return _digest("\n".join([about, *sorted(tables)]).encode())
 
 
 def _digest(content: bytes) -> str:

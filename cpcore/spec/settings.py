@@ -17,7 +17,7 @@ class Preset(StrEnum):
 class PaperSettings:
     """The choices in Contextual Preferences. docs/method.md says which are the paper's."""
 
-    hyponym_depth: int = 2
+    hyponym_depth: int = 3
     cohyponym_depth: int = 1
     max_positives: int = 150
     min_positives: int = 5
