@@ -86,8 +86,8 @@ def test_unknown_words_go_to_the_encoder_or_get_no_label(models):
 
 
 def test_a_saved_model_knows_inflections_that_the_corpus_lacks(models, frame):
-    assert not frame["text"].str.contains("perennials").any()
-    assert {match.term for match in models["paper"].explain("perennials").matches} == {"perennial"}
+    assert not frame["text"].str.contains("succulents").any()
+    assert {match.term for match in models["paper"].explain("succulents").matches} == {"succulent"}
 
 
 def test_it_works_in_a_pipeline_and_in_cross_validation(frame):
