@@ -10,7 +10,7 @@ import pyarrow as pa
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from cpcore.corpus.documents import FileSource, as_text, refuse_duplicate_ids
+from cpcore.corpus.documents import Records, as_text, refuse_duplicate_ids
 from cpcore.corpus.predictions import read_predictions
 from cpcore.spec.errors import InputError
 
@@ -42,9 +42,14 @@ class Evaluation:
     categories: dict[str, CategoryScores]
 
 
-def evaluate_files(predictions: Path, documents: FileSource, label_column: str) -> Evaluation:
-    """Join the two files by id. Either may cover only some of the other's rows."""
-    rows = list(read_predictions(predictions))
+def evaluate_files(predictions: Path, documents: Records, label_column: str) -> Evaluation:
+    return evaluate(list(read_predictions(predictions)), documents, label_column)
+
+
+def evaluate(
+    rows: Sequence[tuple[str, str, str]], documents: Records, label_column: str
+) -> Evaluation:
+    """Join each id, `best` and `label` to the gold labels. Either side may have more rows."""
     column = {label_column: "Name the gold labels' column with --label-column."}
     cells = [(id_, row[label_column]) for id_, row in documents.rows(column)]
     for ids in (rows, cells):
@@ -55,7 +60,7 @@ def evaluate_files(predictions: Path, documents: FileSource, label_column: str) 
     shared = [id_ for id_ in gold if id_ in predicted]
     if not shared:
         raise InputError(
-            f"No document with a gold label in {documents.path} has a prediction in {predictions}. "
+            f"No document with a gold label in {documents} has a prediction. "
             "Check --label-column and --id-column."
         )
     seen = {label for labels in gold.values() for label in labels}

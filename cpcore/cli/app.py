@@ -1,7 +1,6 @@
 """The commands. Each imports what it needs when it runs, so `--help` is quick."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,10 +12,12 @@ import cpcore
 from cpcore.cli import options
 from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import CpcoreError
+from cpcore.spec.locations import is_url
 from cpcore.spec.settings import Preset, Settings
 
 if TYPE_CHECKING:
     from cpcore.corpus.documents import FileSource
+    from cpcore.corpus.index_source import IndexSource
     from cpcore.pipeline.artifacts import Artifacts
 
 app = typer.Typer(
@@ -68,23 +69,33 @@ def run(
     wordnet: options.WordNet = None,
     work_dir: options.WorkDir = None,
     shards: options.Shards = options.DEFAULT_SHARDS,
+    query: options.Query = None,
+    engine: options.Engine = None,
+    sink: options.Sink = None,
+    sink_field: options.SinkField = "cpcore",
 ) -> None:
     """Learn from the documents, label them all and write a report."""
-    source = _source(documents, text_column, id_column, encoding)
-    from cpcore.cli import display
-    from cpcore.pipeline.publish import RunFolder
+    from cpcore.cli import display, inputs
+
+    source = inputs.open_source(documents, text_column, id_column, encoding, query)
+    from cpcore.corpus.labels import Stamp
+    from cpcore.files import Folder
+    from cpcore.model.storage import model_version
+    from cpcore.pipeline.publish import RunFolder, write_labels
     from cpcore.report.summary import Summary
 
     folder = RunFolder(out)
-    folder.check(documents, categories)
-    settings = Settings(preset, seed, wordnet)
-    given = _run_job(
-        source, categories, settings, work_dir or str(out.absolute() / "work"), shards, "report"
-    )
+    folder.check(*inputs.paths_of(source), categories)
+    settings, work_dir = Settings(preset, seed, wordnet), work_dir or str(out.absolute() / "work")
+    target = inputs.open_sink(sink, sink_field, source)
+    given = _run_job(source, categories, settings, engine, work_dir, shards, "report")
     folder.publish(given)
     display.show_summary(Summary.from_table(given["report"].table("summary")))
     display.show_model(given.model.about)
     display.show_paths(predictions=folder.predictions, report=folder.report, model=folder.model)
+    if target:
+        stamp = Stamp.from_now(model_version(folder.model))
+        display.show_ledger(write_labels(given, target, stamp, Folder(str(out))))
 
 
 @app.command()
@@ -100,18 +111,21 @@ def fit(
     wordnet: options.WordNet = None,
     work_dir: options.WorkDir = None,
     shards: options.Shards = options.DEFAULT_SHARDS,
+    query: options.Query = None,
+    engine: options.Engine = None,
 ) -> None:
     """Learn from the documents and save the model."""
-    source = _source(documents, text_column, id_column, encoding)
-    from cpcore.cli import display
+    from cpcore.cli import display, inputs
+
+    source = inputs.open_source(documents, text_column, id_column, encoding, query)
     from cpcore.corpus.outputs import check_output
     from cpcore.model.storage import check_model_path, save_model
 
-    check_output(out, documents, categories, *([Path(work_dir)] if work_dir else []))
+    check_output(out, *inputs.paths_of(source), categories, *([Path(work_dir)] if work_dir else []))
     check_model_path(out)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
-        settings = Settings(preset, seed, wordnet)
-        model = _run_job(source, categories, settings, work_dir or scratch, shards, "model").model
+        settings, work_dir = Settings(preset, seed, wordnet), work_dir or scratch
+        model = _run_job(source, categories, settings, engine, work_dir, shards, "model").model
     save_model(model, out)
     display.show_rules(model)
     display.show_model(model.about)
@@ -126,44 +140,26 @@ def predict(
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
+    query: options.Query = None,
+    sink: options.Sink = None,
+    sink_field: options.SinkField = "cpcore",
 ) -> None:
     """Label documents with a saved model, in a stream."""
-    source = _source(documents, text_column, id_column, encoding)
-    import pyarrow as pa
+    from cpcore.cli import display, inputs
+    from cpcore.cli.streaming import predict_stream
 
-    from cpcore.cli import display, progress
-    from cpcore.corpus.documents import checked_batches
-    from cpcore.corpus.outputs import check_output
-    from cpcore.corpus.predictions import check_predictions_path, write_predictions
-    from cpcore.encoder import download_encoder
-    from cpcore.model.predict import predict_batch
-    from cpcore.model.storage import load_model
-    from cpcore.report.summary import Tally
-
-    check_predictions_path(out)
-    check_output(out, documents, model)
-    fitted = load_model(model)
-    if fitted.about.encoder:
-        download_encoder(fitted.about.encoder)  # Fail now, not at the first unsure text.
-    # Reading is far cheaper than predicting, so a fault in the last row is found first.
-    total = sum(map(len, checked_batches(source)))
-    tally = Tally()
-
-    def predictions() -> Iterator[pa.Table]:
-        for batch in progress.track_rows(source.batches(), total, "Predict"):
-            table = predict_batch(fitted, batch).table
-            tally.add(table)
-            yield table
-
-    write_predictions(predictions(), out)
-    display.show_summary(tally.summary(fitted.about.categories))
+    source = inputs.open_source(documents, text_column, id_column, encoding, query)
+    summary, ledger = predict_stream(model, source, out, sink, sink_field)
+    display.show_summary(summary)
     display.show_paths(predictions=out)
+    if ledger:
+        display.show_ledger(ledger)
 
 
 @app.command()
 def evaluate(
     predictions: Annotated[Path, typer.Argument(help="A file that `run` or `predict` wrote.")],
-    documents: Annotated[Path, typer.Argument(help="A table with the gold labels.")],
+    documents: Annotated[str, typer.Argument(help="A table or an index with the gold labels.")],
     label_column: Annotated[
         str, typer.Option(help="Column with one category id, or a list.")
     ] = "labels",
@@ -172,8 +168,9 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score predictions against gold labels."""
-    source = _source(documents, None, id_column, encoding)
-    from cpcore.cli import display
+    from cpcore.cli import display, inputs
+
+    source = inputs.open_source(documents, None, id_column, encoding, None)
     from cpcore.evaluation import evaluate_files
 
     evaluation = evaluate_files(predictions, source, label_column)
@@ -210,30 +207,24 @@ def download() -> None:
     typer.echo(f"The encoder {MINILM.repository} is in {tokenizer.parent}")
 
 
-def _source(
-    path: Path, text_columns: list[str] | None, id_column: str | None, encoding: str | None
-) -> "FileSource":
-    from cpcore.corpus.documents import FileSource
-
-    return FileSource(path, tuple(text_columns or ["text"]), id_column, encoding)
-
-
 def _run_job(
-    source: "FileSource",
+    source: "FileSource | IndexSource",
     categories: Path,
     settings: Settings,
+    engine: str | None,
     work_dir: str,
     shards: int,
     last: str,
 ) -> "Artifacts":
     listed = load_categories(categories)
-    from cpcore.cli import progress
+    from cpcore.cli import inputs, progress
     from cpcore.corpus.outputs import check_output
     from cpcore.pipeline.job import Job
     from cpcore.pipeline.runner import run_stages
     from cpcore.pipeline.store import Store
 
-    if source.path.is_dir() and "://" not in work_dir:
-        check_output(Path(work_dir), source.path)
+    if not is_url(work_dir):
+        check_output(Path(work_dir), *filter(Path.is_dir, inputs.paths_of(source)))
+    job = Job(source, listed, settings, inputs.open_engine(engine))
     with progress.stage_listener() as listen:
-        return run_stages(Job(source, listed, settings), Store(work_dir), last, shards, listen)
+        return run_stages(job, Store(work_dir), last, shards, listen)

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 if TYPE_CHECKING:
+    from cpcore.corpus.index_sink import Ledger
     from cpcore.evaluation import Evaluation
     from cpcore.model.explain import Explanation
     from cpcore.model.fitted import About, Model
@@ -26,7 +27,7 @@ def show_summary(summary: "Summary") -> None:
         (
             category.id,
             f"{category.documents:,}",
-            f"{category.documents / summary.documents:.1%}",
+            f"{category.documents / (summary.documents or 1):.1%}",
             _number(category.mean_score),
             ", ".join(list(dict.fromkeys(evidence.term for evidence in category.evidence))[:4]),
         )
@@ -49,6 +50,10 @@ def show_model(about: "About") -> None:
     _line(f"Learned from {about.texts:,} distinct texts, with the {about.preset} preset.")
     for note in about.notes:
         _line(f"Note: {note}")
+
+
+def show_ledger(ledger: "Ledger") -> None:
+    _line(f"Sink: {ledger}.")
 
 
 def show_paths(**paths: Path) -> None:

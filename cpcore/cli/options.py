@@ -5,12 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cpcore.spec.settings import Preset
+from cpcore.spec.settings import MAX_SHARDS, Preset
 
 DEFAULT_SHARDS = 2
 
 Documents = Annotated[
-    Path, Argument(help="A Parquet, CSV or JSON Lines file, or a folder of text files.")
+    str,
+    Argument(
+        help="A Parquet, CSV or JSON Lines file, a folder of text files, or an index such as "
+        "elasticsearch://HOST:9200/INDEX or opensearch+http://HOST:9200/INDEX."
+    ),
 ]
 Model = Annotated[Path, Argument(help="A saved model's folder.")]
 Categories = Annotated[Path, Option(metavar="FILE", help="One name a line, or YAML.")]
@@ -48,8 +52,20 @@ Shards = Annotated[
     int,
     Option(
         min=1,
-        max=1_024,
+        max=MAX_SHARDS,
         help="Parts of each long stage. A killed run keeps those that it finished.",
     ),
 ]
+Query = Annotated[
+    str | None, Option(help="Which of an index's documents: Lucene's syntax, or JSON query DSL.")
+]
+Engine = Annotated[
+    str | None,
+    Option(metavar="URL", help="A search server to harvest on.  [default: the embedded engine]"),
+]
+Sink = Annotated[
+    str | None,
+    Option(metavar="URL", help="Also write labels to this index, or into each hit with `source`."),
+]
+SinkField = Annotated[str, Option(metavar="NAME", help="The one field that the sink writes under.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

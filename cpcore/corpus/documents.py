@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,6 +25,12 @@ class Source(Protocol):
         ...
 
     def batches(self) -> Iterator[pa.Table]: ...
+
+
+class Records(Protocol):
+    def rows(self, required: dict[str, str]) -> Iterator[tuple[str, Row]]:
+        """Each document's id and named columns. Each name comes with the mend for its absence."""
+        ...
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,9 @@ class FileSource:
                 f"{self.path} is a folder and has no columns. Leave the column options out."
             )
 
+    def __str__(self) -> str:
+        return str(self.path)
+
     def digest(self) -> str:
         digest = hashlib.sha256(repr((self.text_columns, self.id_column, self.encoding)).encode())
         for path in list_files(self.path) if self.path.is_dir() else [self.path]:
@@ -58,7 +67,7 @@ class FileSource:
 
     def batches(self) -> Iterator[pa.Table]:
         rows = self.rows(text_columns_of(self.text_columns))
-        return _batch(
+        return batched(
             (id_, join_text(row[name] for name in self.text_columns)) for id_, row in rows
         )
 
@@ -94,7 +103,7 @@ class MemorySource:
         return digest.hexdigest()
 
     def batches(self) -> Iterator[pa.Table]:
-        return _batch((str(number), text) for number, text in enumerate(self.texts))
+        return batched((str(number), text) for number, text in enumerate(self.texts))
 
 
 def text_columns_of(names: Iterable[str]) -> dict[str, str]:
@@ -142,21 +151,23 @@ def join_text(cells: Iterable[object]) -> str:
     return "\n\n".join(filter(None, map(as_text, cells)))
 
 
-def _batch(documents: Iterable[tuple[str, str]]) -> Iterator[pa.Table]:
-    ids: list[str] = []
-    texts: list[str] = []
+def batched(
+    documents: Iterable[tuple[Any, ...]], schema: pa.Schema = DOCUMENTS
+) -> Iterator[pa.Table]:
+    """Each document is its id, its text, and then any other columns of `schema`."""
+    held: list[tuple[Any, ...]] = []
     characters = 0
-    for id_, text in documents:
+    for document in documents:
+        id_, text = document[:2]
         if len(text) > MAX_CHARACTERS:
             raise InputError(
                 f"Document {id_!r} has {len(text):,} characters and the limit is "
                 f"{MAX_CHARACTERS:,}. Split it."
             )
-        ids.append(id_)
-        texts.append(text)
+        held.append(document)
         characters += len(text)
-        if len(ids) == _BATCH_ROWS or characters >= _BATCH_CHARACTERS:
-            yield pa.table([ids, texts], schema=DOCUMENTS)
-            ids, texts, characters = [], [], 0
-    if ids:
-        yield pa.table([ids, texts], schema=DOCUMENTS)
+        if len(held) == _BATCH_ROWS or characters >= _BATCH_CHARACTERS:
+            yield pa.table(list(zip(*held, strict=True)), schema=schema)
+            held, characters = [], 0
+    if held:
+        yield pa.table(list(zip(*held, strict=True)), schema=schema)

@@ -51,6 +51,12 @@ def read_predictions(path: Path) -> Iterator[tuple[str, str, str]]:
         yield id_, best, label
 
 
+def verdicts(batches: Iterable[pa.Table]) -> list[tuple[str, str, str]]:
+    """What `read_predictions` would give for these."""
+    rows = (row for batch in batches for row in batch.select(["id", "best", "label"]).to_pylist())
+    return [(row["id"], row["best"] or "", row["label"] or "") for row in rows]
+
+
 def _write_parquet(batches: Iterable[pa.Table], path: Path) -> None:
     with pq.ParquetWriter(path, PREDICTIONS) as writer:
         for batch in batches:

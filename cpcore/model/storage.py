@@ -71,6 +71,11 @@ def load_model(folder: Path) -> Model:
         ) from error
 
 
+def model_version(folder: Path) -> str:
+    """Names a saved model by its content: the manifest holds every table's digest."""
+    return _digest((folder / _MANIFEST).read_bytes())[:12]
+
+
 def _read_tables(folder: Path, manifest: dict[str, Any]) -> dict[str, pa.Table]:
     digests, about = manifest["sha256"], json.dumps(manifest["about"])
     if _about_digest(about, _TABLES.intersection(digests)) != digests["about"]:

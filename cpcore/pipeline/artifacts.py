@@ -13,6 +13,8 @@ from cpcore.pipeline.job import Job
 from cpcore.pipeline.store import Artifact
 from cpcore.search.bm25 import EmbeddedEngine
 from cpcore.search.query import Engine
+from cpcore.search.server_engine import ServerEngine
+from cpcore.spec.hashing import stable_hash
 from cpcore.spec.settings import Preset, fewest_texts
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
@@ -69,7 +71,15 @@ class Artifacts:
 
     @cached_property
     def engine(self) -> Engine:
+        if self.job.engine:
+            return ServerEngine.index(self.job.engine, self.server_index, self.analysis())
         return EmbeddedEngine.from_tables(self["index"].tables())
+
+    @property
+    def server_index(self) -> str:
+        """Named for the work folder too, so no other job deletes it."""
+        analysed = self["analyse"]
+        return f"cpcore-terms-{stable_hash(analysed.folder.url, analysed.digest):016x}"
 
     def classifiers(self, *stages: str) -> pa.Table:
         table = pa.concat_tables(self[stage].table("classifiers") for stage in stages)

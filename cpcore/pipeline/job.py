@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import cpcore
 from cpcore.corpus.documents import Source
+from cpcore.server.client import Server
 from cpcore.spec.categories import Category
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.settings import Settings
@@ -24,6 +25,7 @@ class Job:
     documents: Source
     categories: tuple[Category, ...]
     settings: Settings
+    engine: Server | None = None  # harvests in place of the embedded engine
 
     def fingerprint(self, name: str) -> str:
         """The content of one of `Stage.reads`."""
@@ -31,6 +33,8 @@ class Job:
             return self.documents.digest()
         if name == "categories":
             return repr(self.categories)
+        if name == "engine":
+            return str(self.engine)
         if name == "wordnet" and self.settings.wordnet:
             return _digest_files(sorted(Path(self.settings.wordnet).glob("*.*")))
         return repr(getattr(self.settings, name))

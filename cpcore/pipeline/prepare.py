@@ -12,6 +12,7 @@ from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
 from cpcore.search.bm25 import EmbeddedEngine
+from cpcore.search.server_engine import ServerEngine
 from cpcore.spec.errors import InputError
 from cpcore.text.english import english_analyser
 from cpcore.text.vocabulary import Vocabulary
@@ -47,6 +48,9 @@ def analyse(given: Artifacts, _shard: Shard) -> Output:
 
 
 def index(given: Artifacts, _shard: Shard) -> Output:
+    if given.job.engine:
+        ServerEngine.index(given.job.engine, given.server_index, given.analysis())
+        return [("server", pa.table({"index": [given.server_index]}))]
     return EmbeddedEngine.index(given.analysis()).to_tables().items()
 
 

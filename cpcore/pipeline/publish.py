@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from cpcore.corpus.index_sink import IndexSink, Ledger
+from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output, replacing
 from cpcore.corpus.predictions import check_predictions_path, write_predictions
+from cpcore.files import Folder
 from cpcore.model.storage import check_model_path, save_model
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.spec.errors import InputError
@@ -45,3 +48,13 @@ class RunFolder:
             save_model(given.model, model)
             write_predictions(given["predict"].batches("predictions"), predictions)
             report.write_text(given["report"].table("page")["html"][0].as_py(), encoding="utf-8")
+
+
+def write_labels(given: Artifacts, sink: IndexSink, stamp: Stamp, folder: Folder) -> Ledger:
+    ledger = Ledger()
+    batches = zip(
+        given["ingest"].batches("documents"), given["predict"].batches("predictions"), strict=True
+    )
+    sink.write(((documents, stamp.on(table, documents)) for documents, table in batches), ledger)
+    ledger.reconcile(given["ingest"].rows("documents"), folder)
+    return ledger

@@ -1,7 +1,7 @@
 """Run a job's stages in this process. Whatever the store already holds is reused."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeAlias
 
@@ -12,6 +12,7 @@ from cpcore.pipeline import first_step, prepare, results, second_step
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard, code_fingerprint
 from cpcore.pipeline.store import Output, Store
+from cpcore.search.server_engine import drop_index
 from cpcore.spec.settings import Preset
 from cpcore.spec.stages import Stage, stages_for
 
@@ -47,10 +48,26 @@ def run_stages(
     shards: int = 1,
     listen: Listener = lambda _stage, _done: None,
 ) -> Artifacts:
+    check_encoder(job)
+    return advance(job, store, stages_for(job.settings.preset, last), shards, listen)
+
+
+def check_encoder(job: Job) -> None:
+    """A failed download should cost no work."""
     if job.settings.preset is Preset.DEFAULT:
-        load_encoder(MINILM)  # A failed download should cost no work.
+        load_encoder(MINILM)
+
+
+def advance(
+    job: Job,
+    store: Store,
+    stages: Iterable[Stage],
+    shards: int,
+    listen: Listener = lambda _stage, _done: None,
+) -> Artifacts:
+    """Finish each stage, running those of its shards that no one has run."""
     given = Artifacts(job)
-    for stage in stages_for(job.settings.preset, last):
+    for stage in stages:
         key = stage_key(stage, given)
         if artifact := store.finished(key):
             listen(stage, None)
@@ -60,6 +77,8 @@ def run_stages(
                 shard = Shard(number, count, partial(_tell, listen, stage, number, count))
                 shard.on_progress(0)
                 run_shard(stage, key, shard, given, store)
+            if stage.name == "harvest" and job.engine:
+                drop_index(job.engine, given.server_index)
             artifact = store.finish(key, count)
             listen(stage, 1)
         given.finished[stage.name] = artifact

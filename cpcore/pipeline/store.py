@@ -7,15 +7,14 @@ The manifest comes last, so an artifact with no manifest is not done.
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import IO, TypeAlias
-from uuid import uuid4
+from typing import TypeAlias
 
-import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cpcore.files import Folder
 from cpcore.pipeline.job import Shard
 from cpcore.spec.errors import InputError
 from cpcore.text.arrays import Tables
@@ -37,8 +36,7 @@ class Part:
 class Artifact:
     """A finished stage's tables."""
 
-    files: fsspec.AbstractFileSystem
-    folder: str
+    folder: Folder
     parts: tuple[Part, ...]
 
     @property
@@ -51,6 +49,9 @@ class Artifact:
     def tables(self) -> Tables:
         return {name: self.table(name) for name in dict.fromkeys(part.table for part in self.parts)}
 
+    def rows(self, name: str) -> int:
+        return sum(file.metadata.num_rows for file in self._open(name))
+
     def batches(self, name: str, shard: Shard | None = None) -> Iterator[pa.Table]:
         """The table as it was written, a piece at a time. A shard gets its span of each part."""
         shard = shard or Shard()
@@ -61,85 +62,65 @@ class Artifact:
     def _open(self, name: str) -> Iterator[pq.ParquetFile]:
         for part in self.parts:
             if part.table == name:
-                with self.files.open(f"{self.folder}/{part.file}") as file:
+                with self.folder.open(part.file) as file:
                     yield pq.ParquetFile(file)
 
 
 class Store:
     def __init__(self, url: str) -> None:
-        try:
-            self._files, self._root = fsspec.url_to_fs(url)
-        except (ImportError, ValueError) as error:
-            raise InputError(f"Cannot open the work folder: {error}. Check --work-dir.") from error
+        self._root = Folder(url)
 
     def finished(self, key: str) -> Artifact | None:
-        parts = self._read_list(key, _MANIFEST)
-        return None if parts is None else Artifact(self._files, f"{self._root}/{key}", parts)
+        parts = _read_list(self._root / key, _MANIFEST)
+        return None if parts is None else Artifact(self._root / key, parts)
 
     def has_shard(self, key: str, shard: Shard) -> bool:
-        return self._read_list(key, f"{_name(shard)}.json") is not None
+        return _read_list(self._root / key, f"{_name(shard)}.json") is not None
 
     def write_shard(self, key: str, shard: Shard, output: Output) -> None:
-        self._files.makedirs(f"{self._root}/{key}", exist_ok=True)
+        folder = self._root / key
         writers: dict[str, pq.ParquetWriter] = {}
         with ExitStack() as stack:
             for name, table in output:
                 if name not in writers:
-                    file = stack.enter_context(
-                        self._creating(key, f"{name}-{_name(shard)}.parquet")
-                    )
+                    file = stack.enter_context(folder.creating(f"{name}-{_name(shard)}.parquet"))
                     writers[name] = stack.enter_context(pq.ParquetWriter(file, table.schema))
                 writers[name].write_table(table)
-        parts = [self._describe(key, name, f"{name}-{_name(shard)}.parquet") for name in writers]
-        self._write_list(key, f"{_name(shard)}.json", parts)
+        parts = [_describe(folder, name, f"{name}-{_name(shard)}.parquet") for name in writers]
+        folder.write_json(f"{_name(shard)}.json", list(map(vars, parts)))
+
+    def shard(self, key: str, shard: Shard) -> Artifact:
+        """One shard's own tables."""
+        parts = _read_list(self._root / key, f"{_name(shard)}.json")
+        if parts is None:
+            raise InputError(
+                f"Shard {shard.number} of {key} is gone from the work folder. Run again."
+            )
+        return Artifact(self._root / key, parts)
 
     def finish(self, key: str, shards: int) -> Artifact:
-        parts: list[Part] = []
-        for number in range(shards):
-            receipt = self._read_list(key, f"{_name(Shard(number, shards))}.json")
-            if receipt is None:
-                raise InputError(
-                    f"Shard {number} of {key} is gone from the work folder. Run again."
-                )
-            parts.extend(receipt)
-        self._write_list(key, _MANIFEST, parts)
-        return Artifact(self._files, f"{self._root}/{key}", tuple(parts))
+        each = (self.shard(key, Shard(number, shards)) for number in range(shards))
+        parts = tuple(part for shard in each for part in shard.parts)
+        (self._root / key).write_json(_MANIFEST, list(map(vars, parts)))
+        return Artifact(self._root / key, parts)
 
-    @contextmanager
-    def _creating(self, key: str, name: str) -> Iterator[IO[bytes]]:
-        """A file that appears whole or not at all, even if two workers write it at once."""
-        path = f"{self._root}/{key}/{name}"
-        partial = f"{path}.{uuid4().hex}.partial"
-        try:
-            with self._files.open(partial, "wb") as file:
-                yield file
-            self._files.mv(partial, path)
-        finally:
-            if self._files.exists(partial):
-                self._files.rm_file(partial)
 
-    def _describe(self, key: str, table: str, name: str) -> Part:
-        digest = hashlib.sha256()
-        with self._files.open(f"{self._root}/{key}/{name}") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-            return Part(table, name, file.tell(), digest.hexdigest())
+def _describe(folder: Folder, table: str, name: str) -> Part:
+    digest = hashlib.sha256()
+    with folder.open(name) as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+        return Part(table, name, file.tell(), digest.hexdigest())
 
-    def _write_list(self, key: str, name: str, parts: list[Part]) -> None:
-        with self._creating(key, name) as file:
-            file.write(json.dumps([vars(part) for part in parts], indent=1).encode())
 
-    def _read_list(self, key: str, name: str) -> tuple[Part, ...] | None:
-        """A receipt or a manifest, unless it or one of its parts is missing or cut short."""
-        folder = f"{self._root}/{key}"
-        try:
-            parts = tuple(
-                Part(**part) for part in json.loads(self._files.cat_file(f"{folder}/{name}"))
-            )
-            whole = all(self._files.size(f"{folder}/{part.file}") == part.size for part in parts)
-        except (FileNotFoundError, ValueError):
-            return None
-        return parts if whole else None
+def _read_list(folder: Folder, name: str) -> tuple[Part, ...] | None:
+    """A receipt or a manifest, unless it or one of its parts is missing or cut short."""
+    try:
+        parts = tuple(Part(**part) for part in json.loads(folder.read(name)))
+        whole = all(folder.size(part.file) == part.size for part in parts)
+    except (FileNotFoundError, ValueError):
+        return None
+    return parts if whole else None
 
 
 def _name(shard: Shard) -> str:

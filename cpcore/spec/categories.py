@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import yaml
 
 from cpcore.spec.errors import InputError
+from cpcore.spec.yaml_files import TextLoader, lower_keys, read_text
 
 MAX_CATEGORIES = 2_000
 _YAML_LIST = re.compile(r"^\s*(categories\s*:|-\s+\S)", re.MULTILINE | re.IGNORECASE)
@@ -61,55 +62,25 @@ def parent_words(category: Category, categories: Sequence[Category]) -> str:
     )
 
 
-class _TextLoader(yaml.SafeLoader):
-    """Leaves `no`, `2024` and `007` as text, and refuses a key given twice."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise yaml.MarkedYAMLError(
-                problem="a key is given twice (is a dash missing?)", problem_mark=node.start_mark
-            )
-        return mapping
-
-
-_TextLoader.yaml_implicit_resolvers = {}
-_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(~|null|)$"), None)
-
-
 def _read_entries(path: Path) -> list[Any]:
-    from cpcore.spec.decoding import open_text
-
-    try:
-        with open_text(path) as file:
-            content = file.read()
-    except OSError as error:
-        raise InputError(
-            f"Cannot read the categories file {path}: {error.strerror}. Check the path."
-        ) from error
-    except UnicodeError as error:
-        raise InputError(f"{path} is not a text file. Save it as UTF-8 text or YAML.") from error
+    content = read_text(path, "categories")
     if path.suffix.lower() not in {".yaml", ".yml", ".json"} and not _YAML_LIST.search(content):
         return [line for line in content.splitlines() if line.strip()]
     try:
-        parsed = yaml.load(content, Loader=_TextLoader)
+        parsed = yaml.load(content, Loader=TextLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML. Mend this: {error}") from error
     if isinstance(parsed, dict):
-        parsed = _lower_keys(parsed).get("categories", parsed)
+        parsed = lower_keys(parsed).get("categories", parsed)
     if parsed is not None and not isinstance(parsed, list):
         raise InputError(f"{path} holds no list. Write `categories:`, then `- name: ...` for each.")
     return parsed or []
 
 
-def _lower_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
-    return {str(key).strip().lower(): value for key, value in mapping.items()}
-
-
 def _parse(entry: Any, number: int) -> Category:
     if isinstance(entry, Category):
         entry = asdict(entry)
-    given = _lower_keys(entry) if isinstance(entry, Mapping) else {"name": entry}
+    given = lower_keys(entry) if isinstance(entry, Mapping) else {"name": entry}
     known = [field.name for field in fields(Category)]
     values: dict[str, Any] = {"name": ""}
     for key, value in given.items():

@@ -15,3 +15,15 @@ class ModelError(CpcoreError):
 
 class EncoderError(CpcoreError):
     """The sentence encoder cannot be fetched, or is not the one that the model names."""
+
+
+class ServerError(CpcoreError):
+    """A search server failed, or answered in part. Unlike bad input, it may pass with a retry."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class GateError(CpcoreError):
+    """A trained model may not go live."""

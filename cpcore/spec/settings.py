@@ -6,6 +6,8 @@ from numbers import Integral
 
 from cpcore.spec.errors import InputError
 
+MAX_SHARDS = 1_024  # the most tasks that Airflow maps
+
 
 class Preset(StrEnum):
     DEFAULT = "default"

@@ -6,14 +6,16 @@ from cpcore.spec.settings import Preset
 
 _ALL = frozenset(Preset)
 _BOOTSTRAPPED = _ALL - {Preset.PAPER}
+_ENCODED = frozenset({Preset.DEFAULT})
 
 
 @dataclass(frozen=True)
 class Stage:
     name: str
     title: str
+    group: str  # its task group under a scheduler
     inputs: tuple[str, ...] = ()  # the stages that it reads
-    reads: tuple[str, ...] = ()  # `documents`, `categories`, and the fields of Settings
+    reads: tuple[str, ...] = ()  # `documents`, `categories`, `engine`, and the fields of Settings
     sharded: bool = False
     presets: frozenset[Preset] = _ALL
 
@@ -21,39 +23,62 @@ class Stage:
 _CORPUS = ("analyse", "vocabulary")
 _TRAINING = (*_CORPUS, "harvest")
 _CONTEXT = (*_CORPUS, "sample", "train_categories", "train_rules", "priors")
+_WORDNET = ("wordnet", "paper")
+_DRAWS = ("paper", "seed")
 _FITTING = ("categories", "preset", "paper", "limits", "seed")
 
 STAGES = (
-    Stage("ingest", "Read documents", reads=("documents",)),
-    Stage("analyser", "Load WordNet", reads=("wordnet",)),
-    Stage("rules", "Derive rules", ("analyser",), ("categories", "wordnet", "paper")),
-    Stage("sample", "Sample texts", ("ingest",), ("limits", "seed")),
-    Stage("analyse", "Analyse", ("sample", "analyser")),
-    Stage("index", "Index", ("analyse",)),
-    Stage("vocabulary", "Choose terms", ("analyse", "rules"), ("limits",)),
-    Stage("queries", "Write queries", (*_CORPUS, "analyser", "rules"), ("wordnet", "paper")),
-    Stage("harvest", "Harvest examples", (*_CORPUS, "index", "queries"), ("paper", "seed"), True),
-    Stage("train_categories", "Train category classifiers", _TRAINING, ("paper",), True),
-    Stage("train_rules", "Train rule classifiers", _TRAINING, ("paper",), True),
+    Stage("ingest", "Read documents", "preprocess", reads=("documents",)),
+    Stage("analyser", "Load WordNet", "preprocess", reads=("wordnet",)),
+    Stage("rules", "Derive rules", "rules", ("analyser",), ("categories", "wordnet", "paper")),
+    Stage("sample", "Sample texts", "preprocess", ("ingest",), ("limits", "seed")),
+    Stage("analyse", "Analyse", "preprocess", ("sample", "analyser")),
+    Stage("index", "Index", "index", ("analyse",), ("engine",)),
+    Stage("vocabulary", "Choose terms", "rules", ("analyse", "rules"), ("limits",)),
+    Stage("queries", "Write queries", "rules", (*_CORPUS, "analyser", "rules"), _WORDNET),
+    Stage("harvest", "Harvest examples", "harvest", (*_CORPUS, "index", "queries"), _DRAWS, True),
     Stage(
-        "priors", "Estimate rule priors", (*_CORPUS, "rules", "train_categories"), ("paper", "seed")
+        "train_categories",
+        "Train category classifiers",
+        "train_category_classifiers",
+        _TRAINING,
+        ("paper",),
+        sharded=True,
     ),
-    Stage("evidence", "Judge matches", _CONTEXT, _FITTING, True, _BOOTSTRAPPED),
-    Stage("encode", "Encode texts", ("sample",), ("limits",), True, frozenset({Preset.DEFAULT})),
+    Stage(
+        "train_rules",
+        "Train rule classifiers",
+        "train_rule_classifiers",
+        _TRAINING,
+        ("paper",),
+        sharded=True,
+    ),
+    Stage(
+        "priors", "Estimate rule priors", "priors", (*_CORPUS, "rules", "train_categories"), _DRAWS
+    ),
+    Stage("evidence", "Judge matches", "bootstrap", _CONTEXT, _FITTING, True, _BOOTSTRAPPED),
+    Stage("encode", "Encode texts", "bootstrap", ("sample",), ("limits",), True, _ENCODED),
     Stage(
         "bootstrap",
         "Teach the student",
+        "bootstrap",
         (*_CONTEXT, "rules", "evidence", "encode"),
         _FITTING,
         presets=_BOOTSTRAPPED,
     ),
-    Stage("model", "Assemble the model", (*_CONTEXT, "analyser", "bootstrap"), _FITTING),
-    Stage("predict", "Predict", ("ingest", "model", "sample", "encode"), sharded=True),
-    Stage("report", "Write the report", ("model", "predict")),
+    Stage(
+        "model", "Assemble the model", "bootstrap", (*_CONTEXT, "analyser", "bootstrap"), _FITTING
+    ),
+    Stage("predict", "Predict", "score", ("ingest", "model", "sample", "encode"), sharded=True),
+    Stage("report", "Write the report", "report", ("model", "predict")),
 )
 
 
 def stages_for(preset: Preset, last: str = "report") -> list[Stage]:
-    """The preset's stages in running order, up to and including `last`."""
-    stages = [stage for stage in STAGES if preset in stage.presets]
-    return stages[: [stage.name for stage in stages].index(last) + 1]
+    """In running order: the preset's stages that `last` needs, and then `last`."""
+    needed, stages = {last}, []
+    for stage in reversed(STAGES):
+        if stage.name in needed and preset in stage.presets:
+            needed.update(stage.inputs)
+            stages.append(stage)
+    return stages[::-1]

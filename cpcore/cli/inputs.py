@@ -1,0 +1,60 @@
+"""From the command line's strings to sources, sinks and jobs."""
+
+from pathlib import Path
+
+from cpcore.corpus.documents import FileSource
+from cpcore.corpus.index_sink import IndexSink
+from cpcore.corpus.index_source import IndexSource
+from cpcore.server.address import is_server_url, parse_server_url
+from cpcore.server.client import Server
+from cpcore.spec.errors import InputError
+
+IN_PLACE = "source"
+
+
+def open_source(
+    documents: str,
+    text_columns: list[str] | None,
+    id_column: str | None,
+    encoding: str | None,
+    query: str | None,
+) -> FileSource | IndexSource:
+    columns = tuple(text_columns or ["text"])
+    if is_server_url(documents):
+        address, index = parse_server_url(documents)
+        return IndexSource(Server(address), index, columns, id_column, query)
+    if documents.lower().startswith(("http://", "https://")):
+        raise InputError("To read an index, start its address with elasticsearch or opensearch.")
+    if query:
+        raise InputError(f"--query needs an index, and {documents} is a path. Leave it out.")
+    return FileSource(Path(documents), columns, id_column, encoding)
+
+
+def paths_of(source: FileSource | IndexSource) -> list[Path]:
+    return [source.path] if isinstance(source, FileSource) else []
+
+
+def open_engine(url: str | None) -> Server | None:
+    if not url:
+        return None
+    address, index = parse_server_url(url)
+    if index:
+        raise InputError("The engine makes its own index. End its address at the port.")
+    return Server(address)
+
+
+def open_sink(url: str | None, field: str, source: FileSource | IndexSource) -> IndexSink | None:
+    """Prepared, so a clash is found before any work."""
+    if not url:
+        return None
+    hits = source if isinstance(source, IndexSource) else None
+    if url.lower() == IN_PLACE:
+        if not hits:
+            raise InputError("Only an index can be written back to. Give --sink an index.")
+        sink = IndexSink(hits.server, field)
+    else:
+        address, index = parse_server_url(url)
+        in_place = hits and (hits.server.address, hits.index) == (address, index)
+        sink = IndexSink(Server(address), field, None if in_place else index)
+    sink.prepare(hits)
+    return sink

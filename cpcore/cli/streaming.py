@@ -1,0 +1,50 @@
+"""`cpcore predict`: one batch at a time, from the source to the file and the sink."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from cpcore.cli import inputs, progress
+from cpcore.corpus.documents import FileSource, checked_batches
+from cpcore.corpus.index_sink import Ledger
+from cpcore.corpus.index_source import IndexSource
+from cpcore.corpus.labels import Stamp
+from cpcore.corpus.outputs import check_output
+from cpcore.corpus.predictions import check_predictions_path, write_predictions
+from cpcore.encoder import download_encoder
+from cpcore.files import Folder
+from cpcore.model.predict import predict_batch
+from cpcore.model.storage import load_model, model_version
+from cpcore.report.summary import Summary, Tally
+
+
+def predict_stream(
+    model: Path, source: FileSource | IndexSource, out: Path, sink_url: str | None, sink_field: str
+) -> tuple[Summary, Ledger | None]:
+    check_predictions_path(out)
+    check_output(out, *inputs.paths_of(source), model)
+    fitted = load_model(model)
+    if fitted.about.encoder:
+        download_encoder(fitted.about.encoder)  # Fail now, not at the first unsure text.
+    if isinstance(source, IndexSource) and not source.id_column:
+        total = source.count()
+    else:
+        # Reading is far cheaper than predicting, so a fault in the last row is found first.
+        total = sum(map(len, checked_batches(source)))
+    sink = inputs.open_sink(sink_url, sink_field, source)
+    tally, ledger, stamp = Tally(), Ledger(), Stamp.from_now(model_version(model))
+
+    def predictions() -> Iterator[pa.Table]:
+        for batch in progress.track_rows(source.batches(), total, "Predict"):
+            table = predict_batch(fitted, batch).table
+            tally.add(table)
+            if sink:
+                sink.write([(batch, stamp.on(table, batch))], ledger)
+            yield table
+
+    write_predictions(predictions(), out)
+    summary = tally.summary(fitted.about.categories)
+    if sink:
+        ledger.reconcile(summary.documents, Folder(str(out.absolute().parent)))
+    return summary, ledger if sink else None

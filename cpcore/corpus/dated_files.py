@@ -1,0 +1,55 @@
+"""A scheduled job's documents in files: one table, or a glob of them, local or remote."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from glob import has_magic
+from itertools import takewhile
+from uuid import uuid4
+
+import pyarrow as pa
+
+from cpcore.corpus.documents import DOCUMENTS, FileSource, batched, join_text
+from cpcore.corpus.times import read_time
+from cpcore.files import local_copy, matching
+
+DATED = DOCUMENTS.append(pa.field("time", pa.timestamp("us", "UTC")))
+
+
+@dataclass(frozen=True)
+class DatedFiles:
+    pattern: str
+    text_columns: tuple[str, ...]
+    time_column: str
+    id_column: str | None = None
+    encoding: str | None = None
+    zone: tzinfo = UTC
+    time_format: str | None = None
+    _reading: str = field(default_factory=lambda: uuid4().hex)
+
+    def digest(self) -> str:
+        """New for each object. What follows is keyed by the content that was read."""
+        return self._reading
+
+    def batches(self) -> Iterator[pa.Table]:
+        return batched(self._documents(), DATED)
+
+    def _within_glob(self, location: str) -> str:
+        parts = self.pattern.split("/")
+        fixed = len(list(takewhile(lambda part: not has_magic(part), parts[:-1])))
+        return "/".join(location.split("/")[fixed:])
+
+    def _documents(self) -> Iterator[tuple[str, str, datetime | None]]:
+        required = dict.fromkeys(self.text_columns, "Name the text's column in `source.text`.")
+        required[self.time_column] = "Name the time's column in `time_field`."
+        for location in matching(self.pattern):
+            # Row numbers repeat from file to file.
+            prefix = "" if location == self.pattern else f"{self._within_glob(location)}:"
+            with local_copy(location) as path:
+                source = FileSource(path, self.text_columns, self.id_column, self.encoding)
+                for id_, row in source.rows(required):
+                    yield (
+                        id_ if (self.id_column or "id") in row else prefix + id_,
+                        join_text(row[name] for name in self.text_columns),
+                        read_time(row[self.time_column], self.zone, self.time_format),
+                    )

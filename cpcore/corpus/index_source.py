@@ -1,0 +1,147 @@
+"""Documents in an index, an alias or a data stream."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from functools import cached_property
+from itertools import chain
+from typing import Any
+from uuid import uuid4
+
+import pyarrow as pa
+
+from cpcore.corpus.dated_files import DATED
+from cpcore.corpus.documents import as_text, batched, join_text, text_columns_of
+from cpcore.corpus.formats import Columns, Row
+from cpcore.server.client import Json, Server
+from cpcore.server.mappings import field_types, mappings_of, values_at
+from cpcore.server.scan import count, scan
+from cpcore.spec.errors import InputError
+from cpcore.spec.times import Window, timestamp
+
+# The last three say where to write a hit's label.
+HITS = pa.schema([*DATED, *((name, pa.string()) for name in ("_index", "_id", "_routing"))])
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+@dataclass(frozen=True)
+class IndexSource:
+    server: Server
+    index: str
+    text_columns: tuple[str, ...] = ("text",)
+    id_column: str | None = None
+    query: str | Json | None = None  # Lucene's query syntax, or the query DSL
+    time_field: str | None = None
+    window: Window | None = None
+    newest: int | None = None  # read only this many
+    _reading: str = field(default_factory=lambda: uuid4().hex)
+
+    def __str__(self) -> str:
+        return f"{self.server}/{self.index}"
+
+    def digest(self) -> str:
+        """New for each object. What follows is keyed by the content that was read."""
+        return self._reading
+
+    def batches(self) -> Iterator[pa.Table]:
+        documents = (
+            (
+                id_,
+                join_text(row[name] for name in self.text_columns),
+                self._time_of(hit),
+                *(hit.get(name) for name in ("_index", "_id", "_routing")),
+            )
+            for id_, row, hit in self._hits(text_columns_of(self.text_columns))
+        )
+        return batched(documents, HITS)
+
+    def rows(self, required: dict[str, str]) -> Iterator[tuple[str, Row]]:
+        return ((id_, row) for id_, row, _ in self._hits(required))
+
+    def count(self) -> int:
+        return count(self.server, self.index, self._query()) if self.mappings else 0
+
+    def count_undated(self) -> int:
+        """Of all that the query matches. A malformed time that the index ignored counts too."""
+        undated = {"bool": {"must_not": {"exists": {"field": self.time_field}}}}
+        return count(self.server, self.index, {"bool": {"filter": [self._wanted, undated]}})
+
+    @cached_property
+    def mappings(self) -> dict[str, Json]:
+        if found := mappings_of(self.server, self.index):
+            return found
+        raise InputError(f"{self.server} has no index {self.index!r}. Check its name.")
+
+    def _hits(self, required: dict[str, str]) -> Iterator[tuple[str, Row, Json]]:
+        if self.id_column not in {None, "_id"}:
+            required = {**required, str(self.id_column): "Name the ids' field with --id-column."}
+        if not self.mappings or not count(self.server, self.index, {"match_all": {}}):
+            return  # An empty index may have no fields yet.
+        paths = Columns(required).find(self._fields(), self)
+        search: Json = {"query": self._query(), "_source": list(paths.values())}
+        if self.time_field:
+            self._check_time_field()
+            search["docvalue_fields"] = [{"field": self.time_field, "format": "epoch_millis"}]
+        if self.newest:
+            search["sort"] = [{self.time_field: {"order": "desc", "unmapped_type": "date"}}]
+        for hit in scan(self.server, self.index, search, self.newest):
+            row = {name: values_at(hit.get("_source"), path) for name, path in paths.items()}
+            yield self._id_of(hit, row), row, hit
+
+    def _mapped(self) -> Iterator[tuple[str, str]]:
+        return chain.from_iterable(map(field_types, self.mappings.values()))
+
+    def _fields(self) -> list[str]:
+        """Those in `_source`: the mapped ones, and one document's, since some may be unmapped."""
+        hits = self.server.call("search", index=self.index, body={"size": 1})["hits"]["hits"]
+        unmapped = [name for hit in hits for name in hit.get("_source", {})]
+        if any(each.get("_source", {}).get("enabled") is False for each in self.mappings.values()):
+            raise InputError(f"{self} does not keep its documents' `_source`. Name another index.")
+        return sorted({name for name, kind in self._mapped() if kind != "alias"}.union(unmapped))
+
+    def _check_time_field(self) -> None:
+        """A range over text would compare spellings, and one over no field would match nothing."""
+        kinds = {kind for name, kind in self._mapped() if name == self.time_field}
+        if not kinds or not kinds <= {"date", "date_nanos"}:
+            raise InputError(
+                f"The time field {self.time_field!r} of {self} is "
+                f"{' and '.join(sorted(kinds)) or 'not mapped'}. Name a date field in `time_field`."
+            )
+
+    def _id_of(self, hit: Json, row: Row) -> str:
+        if self.id_column not in {None, "_id"}:
+            if id_ := as_text(row[str(self.id_column)]).strip():
+                return id_
+            raise InputError(f"Document {hit['_id']!r} of {self} has no {self.id_column!r}.")
+        # Behind an alias or a data stream, each index may have a document of this `_id`.
+        alone = self.id_column or hit["_index"] == self.index
+        return str(hit["_id"]) if alone else f"{hit['_index']}/{hit['_id']}"
+
+    def _time_of(self, hit: Json) -> datetime | None:
+        times = hit.get("fields", {}).get(self.time_field)
+        return _EPOCH + timedelta(milliseconds=int(min(map(Decimal, times)))) if times else None
+
+    def _query(self) -> Json:
+        if not self.window:
+            return self._wanted
+
+        def before(moment: datetime) -> Json:
+            bound = {"lt": timestamp(moment), "format": "strict_date_optional_time"}
+            return {"range": {self.time_field: bound}}
+
+        # Put this way, a document with several times belongs to its earliest one's window alone.
+        within = {"filter": [self._wanted, before(self.window.end)]}
+        return {"bool": within | {"must_not": before(self.window.start)}}
+
+    @cached_property
+    def _wanted(self) -> Json:
+        query: Any = self.query or {"match_all": {}}
+        if isinstance(query, str) and not query.lstrip().startswith("{"):
+            return {"query_string": {"query": query}}
+        try:
+            parsed: Json = json.loads(query) if isinstance(query, str) else query
+        except ValueError as error:
+            raise InputError(f"The query is not valid JSON: {error}. Mend it.") from error
+        return dict(parsed["query"]) if set(parsed) == {"query"} else parsed

@@ -1,0 +1,98 @@
+"""The fields that a sink writes, and the rules for writing over earlier ones."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, Self
+
+import pyarrow as pa
+
+from cpcore.corpus.formats import Row
+from cpcore.corpus.predictions import PREDICTIONS
+from cpcore.spec.hashing import stable_hash
+from cpcore.spec.times import timestamp
+
+FIELD_TYPES = {
+    **dict.fromkeys(("label", "labels", "best", "evidence", "predicted"), "keyword"),
+    "score": "float",
+    "corrected": "boolean",
+    "model": "keyword",
+    "model_since": "date",
+    "text_digest": "keyword",
+}
+STAMP_COLUMNS = ("model", "model_since", "text_digest")
+STAMPED = pa.schema([*PREDICTIONS, *((name, pa.string()) for name in STAMP_COLUMNS)])
+
+
+class Outcome(StrEnum):
+    WRITTEN = "written"
+    UNCHANGED = "unchanged"
+    CORRECTED = "corrected"  # a person's label was kept
+    NEWER = "newer"  # a newer model's label was kept
+    DELETED = "deleted"
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Which model labels, and since when it has been the one to. A rollback is newer too."""
+
+    model: str
+    since: str
+
+    @classmethod
+    def from_now(cls, model: str) -> Self:
+        """For a model that a person chose just now, outside any job."""
+        return cls(model, timestamp(datetime.now(UTC)))
+
+    def on(self, predictions: pa.Table, documents: pa.Table) -> pa.Table:
+        digests = list(map(text_digest, documents["text"].to_pylist()))
+        constants = (pa.repeat(value, len(digests)) for value in (self.model, self.since))
+        return pa.table([*predictions.columns, *constants, digests], schema=STAMPED)
+
+    def outdates(self, current: Row, text: str) -> bool:
+        """Whether a label is missing, from an older model, or of a text since edited."""
+        if self.yields_to(current):
+            return False
+        mine = (self.model, text_digest(text))
+        return "label" not in current or (current.get("model"), current.get("text_digest")) != mine
+
+    def yields_to(self, current: Row) -> bool:
+        since = str(current.get("model_since") or "")
+        return "label" in current and current.get("model") != self.model and since > self.since
+
+
+def text_digest(text: str) -> str:
+    return f"{stable_hash(text):016x}"
+
+
+def merge(current: Row, prediction: Row) -> tuple[Outcome, Row]:
+    """What to write over a document's fields, if anything, for a row of `STAMPED`."""
+    if Stamp(prediction["model"], prediction["model_since"]).yields_to(current):
+        return Outcome.NEWER, {}
+    corrected = _is_corrected(current)
+    fields = {name: prediction[name] for name in ("best", "score", *STAMP_COLUMNS)} | {
+        "evidence": [each["term"] for each in prediction["evidence"] if each["term"]],
+        "predicted": prediction["labels"],
+        "corrected": corrected,
+    }
+    if not corrected:
+        fields |= {"label": prediction["label"], "labels": prediction["labels"]}
+    if current.get("model") == prediction["model"] and current.get("model_since"):
+        fields["model_since"] = current["model_since"]
+    changed = any(name not in current or current[name] != fields[name] for name in fields)
+    outcome = Outcome.WRITTEN if changed else Outcome.UNCHANGED
+    return Outcome.CORRECTED if corrected else outcome, fields if changed else {}
+
+
+def _is_corrected(current: Row) -> bool:
+    """`predicted` remembers what was written, so a label that differs from it is a person's."""
+    predicted = _as_list(current.get("predicted"))
+    return (
+        current.get("corrected") in (True, "true")
+        or ("label" in current and _as_list(current["label"]) != predicted[:1])
+        or ("labels" in current and _as_list(current["labels"]) != predicted)
+    )
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]

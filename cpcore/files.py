@@ -1,0 +1,122 @@
+"""A folder on any fsspec file system, in which each file appears whole or not at all."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any, cast
+from uuid import uuid4
+
+import fsspec
+
+from cpcore.spec.errors import InputError
+from cpcore.spec.locations import is_url
+
+
+class Folder:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self._files, self._root = _file_system(url)
+
+    def __truediv__(self, name: str) -> "Folder":
+        return Folder(f"{self.url.rstrip('/')}/{name}")
+
+    def names(self) -> list[str]:
+        """Of the files and folders in it, sorted, without hidden ones."""
+        try:
+            paths = self._files.ls(self._root, detail=False)
+        except FileNotFoundError:
+            return []
+        names = (path.removeprefix(self._root).strip("/") for path in paths)
+        return sorted(name for name in names if name and not name.startswith("."))
+
+    def size(self, name: str) -> int:
+        return int(self._files.size(self._path(name)))
+
+    def open(self, name: str) -> IO[bytes]:
+        return cast(IO[bytes], self._files.open(self._path(name)))
+
+    def read(self, name: str) -> bytes:
+        return cast(bytes, self._files.cat_file(self._path(name)))
+
+    def read_json(self, name: str) -> Any:
+        """None where there is no such file."""
+        try:
+            return json.loads(self.read(name))
+        except FileNotFoundError:
+            return None
+
+    @contextmanager
+    def creating(self, name: str) -> Iterator[IO[bytes]]:
+        """Safe even if two workers write the file at once."""
+        self._files.makedirs(self._root, exist_ok=True)
+        partial = self._path(f".{name}.{uuid4().hex}.partial")
+        try:
+            with self._files.open(partial, "wb") as file:
+                yield file
+            self._files.mv(partial, self._path(name))
+        except BaseException:
+            with suppress(FileNotFoundError):
+                self._files.rm_file(partial)
+            raise
+
+    def write(self, name: str, content: bytes) -> None:
+        with self.creating(name) as file:
+            file.write(content)
+
+    def write_json(self, name: str, value: object) -> None:
+        self.write(name, json.dumps(value, indent=1).encode())
+
+    def upload(self, local: Path) -> None:
+        """Copy a local folder's content in."""
+        for path in sorted(local.iterdir()):
+            if path.is_dir():
+                (self / path.name).upload(path)
+                continue
+            with path.open("rb") as source, self.creating(path.name) as target:
+                shutil.copyfileobj(source, target)
+
+    def remove(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            self._files.rm(self._path(name), recursive=True)
+
+    def _path(self, name: str) -> str:
+        return f"{self._root}/{name}"
+
+
+@contextmanager
+def local_copy(location: str) -> Iterator[Path]:
+    """A local file or folder as it is, or a remote one downloaded for the length of the block."""
+    if not is_url(location):
+        yield Path(location)
+        return
+    files, path = _file_system(location)
+    if not files.exists(path):
+        raise InputError(f"{location} does not exist. Check the URL.")
+    with TemporaryDirectory(prefix="cpcore-") as scratch:
+        copy = Path(scratch, Path(path).name)
+        files.get(path, str(copy), recursive=files.isdir(path))
+        yield copy
+
+
+def matching(pattern: str) -> list[str]:
+    """The locations that a path, a URL or a glob of either names."""
+    files, path = _file_system(pattern)
+    paths = [path] if files.exists(path) else sorted(files.glob(path))
+    if not paths:
+        raise InputError(f"Nothing matches {pattern}. Check the path.")
+    return [files.unstrip_protocol(path) if is_url(pattern) else path for path in paths]
+
+
+def _file_system(url: str) -> tuple[fsspec.AbstractFileSystem, str]:
+    try:
+        files, path = fsspec.url_to_fs(url)
+    except (ImportError, ValueError) as error:
+        raise InputError(
+            f"Cannot open {url}: {error}. Check the URL, or --work-dir if it is that."
+        ) from error
+    # Other workers write here too, so a remembered listing would be wrong.
+    files.dircache.use_listings_cache = False
+    return files, path.rstrip("/")

@@ -1,0 +1,1 @@
+"""What a scheduler's tasks do. They share nothing but a store, and pass only references."""

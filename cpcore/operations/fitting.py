@@ -1,0 +1,86 @@
+"""The pipeline's stages as separate tasks. Each finishes what it needs, so any can be retried."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from cpcore.corpus.documents import Source
+from cpcore.files import Folder, local_copy
+from cpcore.operations.work import Connect, Reference, hand_out, read_plan
+from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.job import Job, Shard
+from cpcore.pipeline.runner import advance, check_encoder, run_shard, stage_key
+from cpcore.pipeline.store import Store
+from cpcore.spec.categories import Category, load_categories
+from cpcore.spec.errors import InputError
+from cpcore.spec.settings import Settings
+from cpcore.spec.stages import stages_for
+
+
+@dataclass(frozen=True)
+class Fit:
+    categories: str | list[Any]  # a file's location, or the list itself
+    settings: Settings
+    engine: str | None  # a connection's name
+    shards: int
+
+    def start(self, documents: Source, store: str, folder: Folder, **more: Any) -> list[Reference]:
+        """Read the documents and the categories. No later task opens either."""
+        job = Job(documents, self._categories(), self.settings)
+        check_encoder(job)
+        advance(job, Store(store), stages_for(self.settings.preset, "ingest"), self.shards)
+        plan = {
+            "store": store,
+            "documents": documents.digest(),
+            "categories": list(map(asdict, job.categories)),
+            "preset": self.settings.preset,
+            "seed": self.settings.seed,
+            "engine": self.engine,
+        }
+        return hand_out(folder, plan | more, self.shards)
+
+    def _categories(self) -> tuple[Category, ...]:
+        if not isinstance(self.categories, str):
+            return load_categories(self.categories)
+        with local_copy(self.categories) as path:
+            return load_categories(path)
+
+
+def run_through(last: str, reference: Reference, connect: Connect) -> Artifacts:
+    job, store = _open(reference, connect)
+    return advance(job, store, stages_for(job.settings.preset, last), reference["shards"])
+
+
+def run_one_shard(name: str, reference: Reference, connect: Connect) -> None:
+    job, store = _open(reference, connect)
+    *inputs, stage = stages_for(job.settings.preset, name)
+    given = advance(job, store, inputs, reference["shards"])
+    if not store.finished(key := stage_key(stage, given)):
+        run_shard(stage, key, Shard(reference["shard"], reference["shards"]), given, store)
+
+
+def _open(reference: Reference, connect: Connect) -> tuple[Job, Store]:
+    plan = read_plan(reference)
+    job = Job(
+        _AlreadyRead(plan["documents"]),
+        load_categories(plan["categories"]),
+        Settings(plan["preset"], plan["seed"]),
+        connect(plan["engine"]) if plan["engine"] else None,
+    )
+    return job, Store(plan["store"])
+
+
+@dataclass(frozen=True)
+class _AlreadyRead:
+    recorded: str
+
+    def digest(self) -> str:
+        return self.recorded
+
+    def batches(self) -> Iterator[pa.Table]:
+        raise InputError(
+            "The documents that this run read are not in the store under this worker's key. Give "
+            "every worker the same cpcore and libraries, then clear the whole run."
+        )

@@ -1,0 +1,104 @@
+"""The rest of a scoring run: label its snapshot, write the labels back, and record the result."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cpcore.corpus.index_sink import Ledger
+from cpcore.corpus.labels import STAMPED, Stamp
+from cpcore.files import Folder
+from cpcore.model.predict import predict_batch
+from cpcore.operations.drift import drift, shares_of
+from cpcore.operations.partitions import Partitions, Record
+from cpcore.operations.registry import Registry
+from cpcore.operations.selection import SNAPSHOT
+from cpcore.operations.sources import open_sink
+from cpcore.operations.stored_models import load_version
+from cpcore.operations.work import REPORT, Connect, Reference, read_plan
+from cpcore.pipeline.job import Shard
+from cpcore.pipeline.store import Store
+from cpcore.report.html import render_report
+from cpcore.report.summary import Tally
+from cpcore.spec.jobs import JobSpec
+
+_SCORES = "scores"
+
+
+def score(job: JobSpec, reference: Reference) -> None:
+    plan, store = read_plan(reference), Store(reference["folder"])
+    if store.has_shard(_SCORES, _shard(reference)):
+        return
+    model = load_version(Registry(job.folder), plan["model"])
+    stamp = Stamp(plan["model"], plan["since"])
+    tables = (
+        (name, stamp.on(predict_batch(model, batch).table, batch))
+        for name, batch in _documents(reference, plan)
+    )
+    store.write_shard(_SCORES, _shard(reference), tables)
+
+
+def write_back(job: JobSpec, reference: Reference, connect: Connect) -> Ledger:
+    assert job.sink
+    plan, ledger = read_plan(reference), Ledger()
+    scores = Store(reference["folder"]).shard(_SCORES, _shard(reference))
+    documents = (batch for _, batch in _documents(reference, plan))
+    predictions = (batch for part in plan["parts"] for batch in scores.batches(part["name"]))
+    sink = open_sink(job.sink, job.source, connect)
+    sink.write(zip(documents, predictions, strict=True), ledger)
+    folder = Folder(reference["folder"]) / "sink" / str(reference["shard"])
+    ledger.reconcile(sum(scores.rows(part["name"]) for part in plan["parts"]), folder)
+    folder.write_json("outcomes.json", ledger.outcomes)
+    return ledger
+
+
+def record(job: JobSpec, reference: Reference) -> list[Record]:
+    """Replace each partition. The run's own comes last."""
+    plan, folder, registry = read_plan(reference), Folder(reference["folder"]), Registry(job.folder)
+    scores = Store(folder.url).finish(_SCORES, reference["shards"])
+    outcomes: Counter[str] = Counter()
+    if plan["sink"]:
+        for shard in range(reference["shards"]):
+            outcomes.update((folder / "sink" / str(shard)).read_json("outcomes.json"))
+        Ledger(outcomes).reconcile(sum(part["documents"] for part in plan["parts"]), folder)
+    version, about = registry.version(plan["model"]), load_version(registry, plan["model"]).about
+    records = []
+    for part in plan["parts"]:
+        partitions = (Partitions.of_intervals if part["start"] else Partitions.of_relabellings)(
+            job.folder
+        )
+        tally = Tally()
+        with (
+            partitions.predictions.creating(f"{part['name']}.parquet") as file,
+            pq.ParquetWriter(file, STAMPED) as writer,
+        ):
+            for batch in scores.batches(part["name"]):
+                writer.write_table(batch.cast(STAMPED))
+                tally.add(batch)
+        summary = tally.summary(about.categories)
+        shares = shares_of(summary)
+        records.append(
+            Record(
+                **part,
+                **{name: plan[name] for name in ("model", "since", "undated")},
+                shares=shares,
+                drift=drift(shares, summary.documents, version.shares, version.sampled),
+                sink=dict(outcomes) if part is plan["parts"][-1] else {},
+            )
+        )
+        partitions.commit(records[-1], page := render_report(summary, about).encode())
+    folder.write(REPORT, page)
+    return records
+
+
+def _documents(reference: Reference, plan: dict[str, Any]) -> Iterator[tuple[str, pa.Table]]:
+    snapshot = Store(reference["folder"]).shard(SNAPSHOT, Shard())
+    for part in plan["parts"]:
+        for batch in snapshot.batches(part["name"], _shard(reference)):
+            yield part["name"], batch
+
+
+def _shard(reference: Reference) -> Shard:
+    return Shard(reference["shard"], reference["shards"])

@@ -1,0 +1,177 @@
+"""Start a scoring run: pin its model, and take a snapshot of the documents that it must label."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cpcore.corpus.dated_files import DatedFiles
+from cpcore.corpus.documents import refuse_duplicate_ids
+from cpcore.corpus.formats import Row
+from cpcore.corpus.index_sink import IndexSink
+from cpcore.corpus.index_source import IndexSource
+from cpcore.corpus.labels import STAMP_COLUMNS, Stamp, text_digest
+from cpcore.files import Folder
+from cpcore.operations.partitions import Partitions, Record
+from cpcore.operations.registry import Registry
+from cpcore.operations.sources import dated_source, open_sink
+from cpcore.operations.work import Connect, Reference, hand_out, new_folder, sortable_name
+from cpcore.pipeline.job import Shard
+from cpcore.pipeline.store import Output, Store
+from cpcore.spec.errors import InputError
+from cpcore.spec.hashing import stable_hash
+from cpcore.spec.jobs import JobSpec
+from cpcore.spec.times import Window, timestamp
+
+RECORDED, LIVE = "recorded", "live"
+SNAPSHOT = "snapshot"
+_DOCUMENTS_A_SHARD = 4_096  # fewer are not worth a task
+
+
+def select_intervals(
+    job: JobSpec, connect: Connect, windows: Sequence[Window], model: str, scheduled: bool
+) -> list[Reference]:
+    """The last window is the run's own. The others are labelled again only if they have changed.
+
+    A late row goes to the interval of its own time, so no two partitions ever share a row.
+    """
+    partitions = Partitions.of_intervals(job.folder)
+    records = {window.name: partitions.record(window.name) for window in windows}
+    stamp = _pin(Registry(job.folder), model, records[windows[-1].name])
+    source = dated_source(job, connect, Window(windows[0].start, windows[-1].end))
+    edges = pa.array(
+        [*(each.start for each in windows), windows[-1].end], pa.timestamp("us", "UTC")
+    )
+
+    def by_window(batch: pa.Table) -> Output:
+        batch = batch.filter(batch["time"].is_valid())
+        owners = np.searchsorted(edges.to_numpy(), batch["time"].to_numpy(), side="right") - 1
+        for owner in np.unique(owners[(owners >= 0) & (owners < len(windows))]):
+            yield windows[owner].name, batch.filter(owners == owner)
+
+    snapshot = _Snapshot(job, source, by_window)
+    if job.source.path or job.source.id:
+        snapshot.refuse_duplicates()
+
+    def is_due(window: Window) -> bool:
+        record = records[window.name]
+        if window == windows[-1] or not record:
+            return True
+        return record.content != snapshot.content(window.name) and record.since <= stamp.since
+
+    parts = [
+        {
+            "name": window.name,
+            "start": timestamp(window.start),
+            "end": timestamp(window.end),
+            "scheduled": scheduled or bool((record := records[window.name]) and record.scheduled),
+        }
+        for window in filter(is_due, windows)
+    ]
+    return snapshot.hand_out(stamp, parts, _prepared_sink(job, source, connect))
+
+
+def select_outdated(job: JobSpec, connect: Connect) -> list[Reference]:
+    """Every document whose label is missing, from an older model, or of a text since edited."""
+    stamp, source = _pin(Registry(job.folder), LIVE, None), dated_source(job, connect)
+    sink = _prepared_sink(job, source, connect)
+    labels_of = sink.current if sink else _stored_labels(job)
+    name = sortable_name(datetime.now(UTC))
+
+    def outdated(batch: pa.Table) -> Output:
+        due = list(map(stamp.outdates, labels_of(batch), batch["text"].to_pylist()))
+        return [(name, batch.filter(due))] if any(due) else []
+
+    part = {"name": name, "start": None, "end": None, "scheduled": False}
+    return _Snapshot(job, source, outdated).hand_out(stamp, [part], sink)
+
+
+class _Snapshot:
+    """A table for each partition, written as the source is read."""
+
+    def __init__(
+        self, job: JobSpec, source: DatedFiles | IndexSource, split: Callable[[pa.Table], Output]
+    ) -> None:
+        self._job = job
+        self._folder = new_folder(Folder(job.folder) / "work")
+        self._sizes: Counter[str] = Counter()
+        self._digests: Counter[str] = Counter()
+        self._undated = 0
+        store = Store(self._folder.url)
+        store.write_shard(SNAPSHOT, Shard(), self._tables(source, split))
+        self._artifact = store.finish(SNAPSHOT, 1)
+        if isinstance(source, IndexSource):
+            self._undated = source.count_undated()
+
+    def content(self, name: str) -> str:
+        return f"{self._digests[name] % 2**64:016x}"
+
+    def refuse_duplicates(self) -> None:
+        for name in self._sizes:
+            ids = [batch["id"].combine_chunks() for batch in self._artifact.batches(name)]
+            refuse_duplicate_ids(pa.chunked_array(ids))
+
+    def hand_out(
+        self, stamp: Stamp, parts: list[dict[str, Any]], sink: IndexSink | None
+    ) -> list[Reference]:
+        for part in parts:
+            part.update(documents=self._sizes[part["name"]], content=self.content(part["name"]))
+        largest = max(part["documents"] for part in parts)
+        shards = int(np.clip(-(-largest // _DOCUMENTS_A_SHARD), 1, self._job.shards))
+        plan = {**vars(stamp), "parts": parts, "undated": self._undated, "sink": bool(sink)}
+        return hand_out(self._folder, plan, shards)
+
+    def _tables(
+        self, source: DatedFiles | IndexSource, split: Callable[[pa.Table], Output]
+    ) -> Iterator[tuple[str, pa.Table]]:
+        for batch in source.batches():
+            self._undated += batch["time"].null_count
+            for name, table in split(batch):
+                self._sizes[name] += len(table)
+                columns = (table["id"].to_pylist(), table["text"].to_pylist())
+                self._digests[name] += sum(map(stable_hash, *columns))
+                yield name, table
+
+
+def _pin(registry: Registry, model: str, record: Record | None) -> Stamp:
+    if model == RECORDED and record:
+        return Stamp(registry.version(record.model).id, record.since)
+    if model in {RECORDED, LIVE}:
+        if not (live := registry.live()):
+            raise InputError("No model is live. Run the job's training DAG.")
+        return Stamp(live.version, live.since)
+    # One that was never live ranks below all that were, and so replaces no one's label.
+    times = [release.since for release in registry.releases() if release.version == model]
+    never = timestamp(datetime.fromtimestamp(0, UTC))
+    return Stamp(registry.version(model).id, max(times, default=never))
+
+
+def _prepared_sink(
+    job: JobSpec, source: DatedFiles | IndexSource, connect: Connect
+) -> IndexSink | None:
+    if not job.sink:
+        return None
+    sink = open_sink(job.sink, job.source, connect)
+    sink.prepare(source if isinstance(source, IndexSource) else None)
+    return sink
+
+
+def _stored_labels(job: JobSpec) -> Callable[[pa.Table], list[Row]]:
+    """With no sink, the labels are those in the store. The newest model's stands."""
+    columns = ["id", "label", *STAMP_COLUMNS]
+    known: dict[str, list[Row]] = {}
+    for partitions in (Partitions.of_intervals(job.folder), Partitions.of_relabellings(job.folder)):
+        for name in partitions.predictions.names():
+            with partitions.predictions.open(name) as file:
+                for row in pq.ParquetFile(file).read(columns).to_pylist():
+                    known.setdefault(row.pop("id"), []).append(row)
+
+    def standing(id_: str, text: str) -> Row:
+        rows, digest = known.get(id_, []), text_digest(text)
+        return max(rows, key=lambda r: (r["model_since"], r["text_digest"] == digest), default={})
+
+    return lambda batch: list(map(standing, batch["id"].to_pylist(), batch["text"].to_pylist()))

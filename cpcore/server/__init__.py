@@ -1,0 +1,1 @@
+"""The one adapter for Elasticsearch and OpenSearch."""

@@ -1,0 +1,151 @@
+"""A scheduled job, as its YAML file describes it. docs/jobs.md explains each key."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from cpcore.spec.categories import load_categories
+from cpcore.spec.errors import InputError
+from cpcore.spec.locations import locate
+from cpcore.spec.settings import MAX_SHARDS, Preset
+from cpcore.spec.yaml_files import TextLoader, lower_keys, read_text
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+
+
+def _beside_the_file(location: str, info: ValidationInfo) -> str:
+    return locate(location, info.context["folder"] if info.context else Path())
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Location = Annotated[str, Field(min_length=1), AfterValidator(_beside_the_file)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_letter_case(cls, given: Any) -> Any:
+        return lower_keys(given) if isinstance(given, dict) else given
+
+
+class SourceSpec(_Section):
+    path: Location | None = None
+    connection: str | None = None
+    index: str | None = None
+    query: str | dict[str, Any] | None = None
+    text: Annotated[tuple[str, ...], BeforeValidator(_listed), Field(min_length=1)] = ("text",)
+    id: str | None = None
+    time_format: str | None = None
+    encoding: str | None = None
+
+    @model_validator(mode="after")
+    def _of_one_kind(self) -> Self:
+        if bool(self.path) == bool(self.index) or bool(self.index) != bool(self.connection):
+            raise ValueError("give either `path`, or `connection` and `index`")
+        if self.path and self.query:
+            raise ValueError("`query` needs an index")
+        if self.index and (self.time_format or self.encoding):
+            raise ValueError("`time_format` and `encoding` are for files")
+        return self
+
+
+class SinkSpec(_Section):
+    field: str = "cpcore"
+    index: str | None = None
+    connection: str | None = None
+
+
+class TrainingSpec(_Section):
+    schedule: str = "@weekly"
+    documents: Annotated[int, Field(ge=1)] = 200_000
+    engine: str | None = None
+    approval: bool = False
+    min_agreement: Share = 0.7
+    max_unlabelled: Share = 0.5
+    labelled: Location | None = None
+    label_column: str = "labels"
+    min_accuracy: Share = 0
+    max_accuracy_drop: Share = 0.02
+
+
+class NotifierSpec(_Section):
+    use: str
+    arguments: dict[str, Any] = {}
+
+
+class JobSpec(_Section):
+    name: str
+    source: SourceSpec
+    time_field: str
+    categories: Location | list[Any]
+    store: Location
+    schedule: str = "@daily"
+    time_zone: ZoneInfo = ZoneInfo("UTC")
+    look_back_hours: Annotated[int, Field(ge=0, le=24 * 366)] = 24
+    sink: SinkSpec | None = None
+    preset: Preset = Preset.DEFAULT
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    shards: Annotated[int, Field(ge=1, le=MAX_SHARDS)] = 2
+    training: TrainingSpec = TrainingSpec()
+    max_drift: Share = 0.2
+    # Longer than a model can wait for its approval.
+    retention_days: Annotated[int, Field(ge=7)] = 30
+    notify: tuple[NotifierSpec, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_somewhere_to_write(self) -> Self:
+        if self.sink and self.source.path and not (self.sink.connection and self.sink.index):
+            raise ValueError("the sink of a file needs `connection` and `index`")
+        if self.sink and self.sink.connection and not self.sink.index:
+            raise ValueError("a sink with its own `connection` needs `index`")
+        return self
+
+    @property
+    def folder(self) -> str:
+        """Jobs may share a store."""
+        return f"{self.store.rstrip('/')}/{self.name}"
+
+
+def load_job(path: Path) -> JobSpec:
+    """The job takes its file's name. Nothing else is opened."""
+    if not _NAME.fullmatch(path.stem):
+        raise InputError(f"Rename {path.name}: a job's name has letters, digits, _ and - only.")
+    content = read_text(path, "job")
+    try:
+        given = yaml.load(content, Loader=TextLoader)
+        if not isinstance(given, dict):
+            raise InputError(f"{path.name} holds no job. Write `source:`, `time_field:` and so on.")
+        given = lower_keys(given) | {"name": path.stem}
+        if given.get("sink", {}) is None:
+            given["sink"] = {}
+        job = JobSpec.model_validate(given, context={"folder": path.parent})
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path.name} is not valid YAML. Mend this: {error}") from None
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, fault['loc'])) or 'the job'}: {fault['msg']}"
+            for fault in error.errors()
+        )
+        raise InputError(f"{path.name} is not a valid job. Mend {'; '.join(faults)}.") from None
+    if not isinstance(job.categories, str):
+        load_categories(job.categories)  # A file of them is read when a run starts.
+    return job
