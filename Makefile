@@ -1,26 +1,39 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALLED := $(VENV)/.installed
+PIP := $(BIN)/pip install --quiet --constraint requirements.txt --editable
+CORE := $(VENV)/.core
+EVERYTHING := $(VENV)/.everything
 DEMO := out/demo
+PORT ?= 8080
 CORPORA ?= ../shared/data/newsgroups
+export CPCORE_SERVERS ?= $(CURDIR)/build/servers
 
-.PHONY: demo test lint benchmark requirements
+.PHONY: demo airflow test test-slow lint servers benchmark requirements
 
-demo: $(INSTALLED)
+demo: $(CORE)
 	$(BIN)/python -m examples.glosses $(DEMO)/glosses.csv
 	$(BIN)/cpcore run $(DEMO)/glosses.csv --categories examples/categories.yaml --out $(DEMO)
 
-test: $(INSTALLED)
-	$(BIN)/pytest
+airflow: $(EVERYTHING)
+	test -f out/airflow/glosses.csv || $(BIN)/python -m examples.glosses out/airflow/glosses.csv 8
+	$(BIN)/python -m stack out/airflow/home examples/jobs $(PORT)
 
-lint: $(INSTALLED)
+test: $(EVERYTHING)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+test-slow: $(EVERYTHING)
+	$(BIN)/pytest -m slow
+
+lint: $(EVERYTHING)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-benchmark: $(INSTALLED)
+servers: $(CPCORE_SERVERS)/libexec/opensearch/plugins
+
+benchmark: $(EVERYTHING)
 	$(BIN)/python -m benchmarks.compare $(CORPORA) $(OPTIONS)
 
 # Pin the newest versions that pyproject.toml allows.
@@ -29,8 +42,18 @@ requirements:
 	build/pins/bin/pip install --quiet ".[dev]"
 	build/pins/bin/pip freeze --exclude cpcore > requirements.txt
 
-$(INSTALLED): requirements.txt pyproject.toml
+$(CORE): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --requirement requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(PIP) .
 	touch $@
+
+$(EVERYTHING): requirements.txt pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) ".[dev]"
+	touch $@ $(CORE)
+
+# OpenSearch does not start without this folder, and its package lacks it.
+$(CPCORE_SERVERS)/libexec/opensearch/plugins:
+	micromamba create --yes --quiet --prefix $(CPCORE_SERVERS) --channel conda-forge \
+		opensearch=3.5 seaweedfs docker-compose
+	mkdir -p $@

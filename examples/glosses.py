@@ -4,15 +4,19 @@ The `labels` column is the topic file in which WordNet's lexicographers put each
 `cpcore evaluate` only. WordNet 3.0 is copyright 2006 by Princeton University, under a licence that
 allows redistribution.
 
-Usage: python -m examples.glosses OUT.csv
+Usage: python -m examples.glosses OUT.csv [DAYS]
+
+With DAYS, each row gets a made-up time, `created`, within that many days before now.
 """
 
 import csv
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cpcore.spec.categories import load_categories
 from cpcore.spec.hashing import stable_hash
+from cpcore.spec.times import timestamp
 from cpcore.wordnet import load_wordnet
 
 CATEGORIES = Path(__file__).with_name("categories.yaml")
@@ -34,13 +38,16 @@ def glosses(size: int = 5_000) -> list[dict[str, str]]:
     return sorted(rows, key=lambda row: stable_hash(row["id"]))[:size]
 
 
-def main(out: Path) -> None:
+def main(out: Path, days: int = 0) -> None:
+    rows, now = glosses(), datetime.now(UTC)
+    for number, row in enumerate(rows if days else []):
+        row["created"] = timestamp(now - timedelta(days * number / len(rows)))
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, ["id", "text", "labels"])
+        writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
-        writer.writerows(glosses())
+        writer.writerows(rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

@@ -24,18 +24,16 @@ def test_the_pins_satisfy_the_packages_requirements():
     pins = dict(line.split("==") for line in (ROOT / "requirements.txt").read_text().split())
     pins = {canonicalize_name(name): version for name, version in pins.items()}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    for wanted in map(
-        Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]
-    ):
-        assert pins[canonicalize_name(wanted.name)] in wanted.specifier
+    extras = [each for extra in project["optional-dependencies"].values() for each in extra]
+    for wanted in map(Requirement, project["dependencies"] + extras):
+        assert wanted.name == "cpcore" or pins[canonicalize_name(wanted.name)] in wanted.specifier
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_runs_the_main_job(runs, documents, origin, tmp_path):
     source = tmp_path / "source"
-    shutil.copytree(
-        ROOT / "cpcore", source / "cpcore", ignore=shutil.ignore_patterns("__pycache__")
-    )
+    for name in ("cpcore", "plugins"):
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, source)
     if origin == "wheel":

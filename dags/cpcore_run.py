@@ -1,0 +1,53 @@
+"""Sort documents into categories given only the categories' names, as `cpcore run` does.
+
+It writes `model/`, `predictions.parquet` and `report.html` to `out`. A run's Report tab shows the
+last. Where workers share no disk, give URLs such as `s3://bucket/folder`.
+"""
+
+from typing import Any
+
+from airflow.sdk import DAG, Param
+
+from cpcore.spec.settings import MAX_SHARDS, Preset
+from cpcore_airflow.job_files import TAG
+from cpcore_airflow.run_tasks import add_run_tasks
+from cpcore_airflow.step import RETRIES
+
+
+def required(title: str, description: str) -> Param:
+    return Param(type="string", minLength=1, title=title, description=description)
+
+
+def optional(section: str, title: str, description: str, kind: str = "string") -> Param:
+    return Param(None, type=["null", kind], section=section, title=title, description=description)
+
+
+FILES, SERVER, TUNING = "Columns", "Elasticsearch or OpenSearch", "Tuning"
+params: dict[str, Any] = {
+    "documents": required("Documents", "A file, a folder or a URL; with a connection, an index."),
+    "categories": required("Categories", "A file with one name a line, or YAML."),
+    "out": required("Output folder", "A path or a URL."),
+    "preset": Param("default", type="string", enum=list(map(str, Preset)), title="Preset"),
+    "text_columns": optional(FILES, "Text columns", "One a line. By default, text.", "array"),
+    "id_column": optional(FILES, "Id column", "By default, id or the row number."),
+    "label_column": optional(FILES, "Gold labels", "For evaluation only. By default, labels."),
+    "connection": optional(SERVER, "Source connection", "The server that holds the index."),
+    "query": optional(SERVER, "Query", "Lucene's syntax, or JSON query DSL."),
+    "write_back": Param(False, type="boolean", section=SERVER, title="Write labels into each hit"),
+    "engine": optional(SERVER, "Engine connection", "A server to harvest on."),
+    "shards": Param(
+        2, type="integer", minimum=1, maximum=MAX_SHARDS, section=TUNING, title="Shards"
+    ),
+    "seed": Param(0, type="integer", minimum=0, maximum=2**32 - 1, section=TUNING, title="Seed"),
+}
+
+with DAG(
+    "cpcore_run",
+    schedule=None,
+    params=params,
+    default_args=RETRIES,
+    is_paused_upon_creation=False,
+    tags={TAG},
+    doc_md=__doc__,
+):
+    add_run_tasks()

@@ -1,0 +1,72 @@
+"""The tasks of the DAG `cpcore_run`."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from airflow.sdk import Context, TaskGroup
+from airflow.sdk.exceptions import AirflowSkipException
+
+from cpcore.operations.work import Reference
+from cpcore.spec.errors import InputError
+from cpcore.spec.jobs import SinkSpec, SourceSpec
+from cpcore.spec.locations import locate
+from cpcore.spec.settings import Settings
+from cpcore_airflow.connections import connect
+from cpcore_airflow.stage_tasks import add_stages
+from cpcore_airflow.step import Step
+
+log = logging.getLogger(__name__)
+
+
+def add_run_tasks() -> None:
+    read, predict = add_stages(_read, "predict")
+    for group, step in (("evaluate", _evaluate), ("report", _report)):
+        with TaskGroup(group):
+            predict >> Step(task_id=group, python_callable=step, given=read.output)
+
+
+def _read(_given: None, context: Context) -> list[Reference]:
+    from cpcore.operations import single_run
+    from cpcore.operations.fitting import Fit
+
+    params = context["params"]
+    for name in ("documents", "categories", "out"):
+        if not params[name].strip():
+            raise InputError(f"The parameter `{name}` is empty. Trigger the DAG with it.")
+    where: dict[str, Any] = {"path": params["documents"]}
+    if params["connection"]:
+        where = {"connection": params["connection"], "index": params["documents"]}
+    elif params["query"] or params["write_back"]:
+        raise InputError("`query` and `write_back` need an index. Give its `connection`.")
+    else:
+        where["path"] = _located(params["documents"])
+    text = tuple(params["text_columns"] or ["text"])
+    source = SourceSpec(**where, query=params["query"], text=text, id=params["id_column"])
+    settings = Settings(params["preset"], params["seed"])
+    fit = Fit(_located(params["categories"]), settings, params["engine"], params["shards"])
+    sink = SinkSpec() if params["write_back"] else None
+    return single_run.start(source, fit, _located(params["out"]), sink, connect)
+
+
+def _evaluate(reference: Reference, context: Context) -> None:
+    from cpcore.operations.single_run import score_against
+
+    column = context["params"]["label_column"]
+    try:
+        scores = score_against(column or "labels", reference, connect)
+    except InputError as error:
+        if column:
+            raise
+        raise AirflowSkipException(f"No gold labels to score against. {error}") from None
+    log.info("Accuracy %.3f, macro-F1 %.3f", scores.accuracy, scores.macro_f1)
+
+
+def _report(reference: Reference, _context: Context) -> None:
+    from cpcore.operations.single_run import publish
+
+    publish(reference, connect)
+
+
+def _located(location: str) -> str:
+    return locate(location.strip(), Path.cwd())

@@ -1,0 +1,1 @@
+"""Start Airflow and the servers around it on loopback, for trying cpcore and for its tests."""

@@ -1,0 +1,180 @@
+import json
+
+import pyarrow as pa
+import pytest
+
+from cpcore.corpus.index_sink import IndexSink, Ledger
+from cpcore.corpus.index_source import IndexSource
+from cpcore.corpus.labels import FIELD_TYPES, Stamp
+from cpcore.corpus.predictions import PREDICTIONS
+from cpcore.files import Folder
+from cpcore.spec.errors import InputError, ServerError
+from tests.production.proxy import DROP, before, lose_the_answer, refuse
+
+pytestmark = pytest.mark.xdist_group("servers")
+OLD, NEW = Stamp("old", "2024-01-01T00:00:00.000Z"), Stamp("new", "2024-02-01T00:00:00.000Z")
+THREE = {id_: {"text": f"text {id_}", "other": {"kept": [1, 2]}} for id_ in "abc"}
+
+
+@pytest.fixture
+def write(server, index, tmp_path):
+    def label_all(stamp=OLD, label="x", into=None, meanwhile=lambda: None):
+        source, sink, ledger = (
+            IndexSource(server, index),
+            IndexSink(server, "cpcore", into),
+            Ledger(),
+        )
+        documents = pa.concat_tables(source.batches())
+        evidence = [{"term": "text", "kind": "term", "weight": 1.0}]
+        row = {"best": label, "label": label, "labels": [label], "score": 0.7, "evidence": evidence}
+        rows = [{"id": id_, **row} for id_ in documents["id"].to_pylist()]
+        sink.prepare(source)
+        meanwhile()
+        predictions = stamp.on(pa.Table.from_pylist(rows, PREDICTIONS), documents)
+        sink.write([(documents, predictions)], ledger)
+        ledger.reconcile(len(documents), Folder(str(tmp_path)))
+        return dict(ledger.outcomes)
+
+    return label_all
+
+
+def labels(search, index):
+    return {id_: each["cpcore"]["label"] for id_, each in search.sources(index).items()}
+
+
+def test_it_adds_its_own_fields_once_and_touches_no_other(write, search, index):
+    search.create(index, THREE)
+    assert (write(), write()) == ({"written": 3}, {"unchanged": 3})
+    sources = search.sources(index)
+    assert all(set(each.pop("cpcore")) == set(FIELD_TYPES) for each in sources.values())
+    assert sources == THREE
+    assert set(search.versions(index).values()) == {2}
+    assert (
+        search("POST", f"{index}/_count", {"query": {"term": {"cpcore.label": "x"}}})["count"] == 3
+    )
+
+
+def test_it_writes_to_each_hits_own_index_and_routing(write, search, index):
+    for name in ("a", "b"):
+        search.create(f"{index}-{name}", shards=5)
+        search.add(f"{index}-{name}", THREE, routing=name)
+        search("PUT", f"{index}-{name}/_alias/{index}")
+    assert write() == {"written": 6}
+    found = [(hit["_routing"], hit["_source"]["cpcore"]["label"]) for hit in search.hits(index)]
+    assert found == [("a", "x")] * 3 + [("b", "x")] * 3
+
+
+def test_it_writes_into_a_data_streams_backing_indices(write, search, index):
+    search("PUT", f"_index_template/{index}", {"index_patterns": [index], "data_stream": {}})
+    search.add(index, {"a": {"text": "a", "@timestamp": "2024-01-01"}})
+    search("POST", f"{index}/_rollover")
+    search.add(index, {"b": {"text": "b", "@timestamp": "2024-01-02"}})
+    assert write() == {"written": 2}
+    assert labels(search, index) == {"a": "x", "b": "x"}
+
+
+@pytest.mark.parametrize(
+    ("edit", "kept"),
+    [
+        ({"cpcore": {"label": "mine"}}, "mine"),
+        ({"cpcore": {"label": None}}, None),
+        ({"cpcore": {"labels": ["mine"]}}, "x"),
+        ({"cpcore": {"corrected": True}}, "x"),
+        ({"cpcore.label": "mine"}, "x"),
+    ],
+)
+def test_a_persons_label_outlives_later_models(write, search, index, edit, kept):
+    search.create(index, THREE)
+    write()
+    search.edit(index, "a", edit)
+    assert write(NEW, "mine") == write(NEW, "y") == {"written": 2, "corrected": 1}
+    assert labels(search, index) == {"a": kept, "b": "y", "c": "y"}
+    assert search.sources(index)["a"]["cpcore"]["best"] == "y"
+
+
+def test_a_correction_made_between_the_read_and_the_write_is_kept(write, proxy, search, index):
+    search.create(index, THREE)
+    proxy.on("_bulk", before(lambda: search.edit(index, "a", {"cpcore": {"label": "mine"}})))
+    assert write() == {"written": 2, "corrected": 1}
+    assert labels(search, index) == {"a": "mine", "b": "x", "c": "x"}
+
+
+def test_an_older_model_never_replaces_a_newer_ones_label(write, search, index):
+    search.create(index, THREE)
+    write(NEW, "y")
+    assert write(OLD) == {"newer": 3}
+    assert set(labels(search, index).values()) == {"y"}
+    assert write(Stamp(OLD.model, "2024-03-01T00:00:00.000Z")) == {"written": 3}
+
+
+def test_a_deleted_document_stays_deleted(write, proxy, search, index):
+    search.create(index, THREE)
+    proxy.on("_bulk", before(lambda: search("DELETE", f"{index}/_doc/b")))
+    assert write(meanwhile=lambda: search("DELETE", f"{index}/_doc/a")) == {
+        "deleted": 2,
+        "written": 1,
+    }
+    assert list(search.sources(index)) == ["c"]
+
+
+def busy_items(_forward):
+    item = {"update": {"status": 429, "error": {"type": "rejected", "reason": "on cue"}}}
+    return 200, {"errors": True, "items": [item] * 3}
+
+
+@pytest.mark.parametrize("fault", [refuse(429), busy_items, lose_the_answer, lambda _: DROP])
+def test_a_passing_fault_loses_and_doubles_nothing(write, proxy, search, index, fault):
+    search.create(index, THREE)
+    proxy.on("_bulk", fault, times=2 if fault is not lose_the_answer else 1)
+    assert sum(write().values()) == 3
+    assert search.versions(index) == dict.fromkeys("abc", 2)
+
+
+def test_failed_items_fail_the_write_and_are_all_listed(write, search, index, tmp_path):
+    search.create(f"{index}-open", THREE)
+    search.create(f"{index}-shut", {str(number): {"text": "a"} for number in range(30)})
+    search("PUT", f"{index}-*/_alias/{index}")
+    block = {"blocks.write": True}
+    with pytest.raises(ServerError, match=r"33 documents read: 3 written, 30 failed\.\n.*block"):
+        write(meanwhile=lambda: search("PUT", f"{index}-shut/_settings", block))
+    missed = json.loads((tmp_path / "cpcore-missed.json").read_text())
+    assert set(missed) == {f"{index}-shut/{number}" for number in range(30)}
+
+
+def test_a_server_that_stays_busy_fails_the_write(write, proxy, search, index):
+    search.create(index, THREE)
+    proxy.on("_bulk", busy_items, times=99)
+    with pytest.raises(ServerError, match="3 failed"):
+        write()
+
+
+@pytest.mark.parametrize(
+    ("mapping", "words"),
+    [
+        ({"properties": {"cpcore": {"type": "keyword"}}}, "maps cpcore as keyword"),
+        ({"properties": {"cpcore": {"type": "nested"}}}, "maps cpcore as nested"),
+        ({"properties": {"cpcore.score": {"type": "long"}}}, "maps cpcore.score as long"),
+        ({"properties": {"cpcore.label": {"type": "keyword"}}}, "other data than cpcore's"),
+        ({"_source": {"excludes": ["other"]}}, "an update would lose them"),
+    ],
+)
+def test_a_clash_is_found_before_anything_changes(write, search, index, mapping, words):
+    search.create(f"{index}-a", THREE)
+    search.create(f"{index}-b", THREE, mapping)
+    search("PUT", f"{index}-*/_alias/{index}")
+    earlier = search("GET", f"{index}/_mapping"), search.hits(index)
+    with pytest.raises(InputError, match=words):
+        write()
+    assert (search("GET", f"{index}/_mapping"), search.hits(index)) == earlier
+
+
+def test_a_separate_index_leaves_the_source_alone(write, search, index):
+    search.create(index, THREE)
+    own = f"labels-{index}"
+    assert write(into=own) == {"written": 3}
+    search.edit(own, "a", {"cpcore": {"label": "mine"}})
+    write(NEW, "y", into=own)
+    assert labels(search, own) == {"a": "mine", "b": "y", "c": "y"}
+    assert set(search.versions(index).values()) == {1}
+    with pytest.raises(InputError, match="part of the source"):
+        write(into=index)

@@ -1,0 +1,181 @@
+"""Under a real scheduler, with Postgres, OpenSearch and a browser."""
+
+import json
+from types import SimpleNamespace
+from urllib.parse import quote
+
+import pandas as pd
+import pytest
+import urllib3
+
+from cpcore.operations.registry import Registry
+from cpcore.spec.jobs import load_job
+from stack.service import wait_for
+from tests.conftest import CATEGORIES, contents
+from tests.production.browser import logged_in
+from tests.production.jobs import dated, write_job
+from tests.production.scheduler import SECRET, airflow_on_postgres, backfill, connection
+
+pytestmark = pytest.mark.xdist_group("scheduler")
+INDEX, TRAIN, SCORE = "scheduled", "cpcore_daily_train", "cpcore_daily_score"
+
+
+@pytest.fixture(scope="module")
+def site(search, frame, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    search.create(INDEX, dated(frame).set_index("id").to_dict("index"))
+    arguments = {"path": str(folder / "alerts"), "text": "{{ cpcore_message }}"}
+    keys = {
+        "source": {"connection": "search", "index": INDEX},
+        "sink": {"field": "cpcore"},
+        "shards": 1,
+        "max_drift": 0,
+        "training": {"approval": True, "engine": "search"},
+        "notify": [{"use": "tests.production.notifier.FileNotifier", "arguments": arguments}],
+    }
+    job = load_job(write_job(folder / "daily.yaml", **keys))
+    (folder / "torn.yaml").write_text("source: [")
+    with airflow_on_postgres(folder, AIRFLOW_CONN_SEARCH=connection(search.url)) as (airflow, api):
+        yield SimpleNamespace(folder=folder, airflow=airflow, api=api, job=job, keys=keys)
+
+
+def answer(api, run, option):
+    api.wait_for_task(TRAIN, run, "approve", "awaiting_input")
+    path = f"dags/{TRAIN}/dagRuns/{quote(run)}/taskInstances/approve/-1/hitlDetails"
+    api("PATCH", path, {"chosen_options": [option]})
+    api.finish(TRAIN, run)
+
+
+@pytest.fixture(scope="module")
+def backfilled(site):
+    """Scoring starts before there is any model, and training waits for its approval."""
+    api = site.api
+    api.unpause(SCORE)
+    api.wait_for_task(SCORE, first := api.first_run(SCORE), "wait_for_model", "up_for_reschedule")
+    api.unpause(TRAIN)
+    api.wait_for_task(TRAIN, training := api.first_run(TRAIN), "approve", "awaiting_input")
+    assert Registry(site.job.folder).live() is None
+    answer(api, training, "Approve")
+    runs = backfill(site.airflow, api, SCORE)
+    for run in runs:
+        api.finish(SCORE, run)
+    return SimpleNamespace(runs=runs, first=first)
+
+
+def test_log_in_trigger_a_run_and_open_its_report(site, documents, runs, tmp_path):
+    site.api.wait_for_dag("cpcore_run")
+    with logged_in(site.api.url, site.airflow.password) as page:
+        page.goto(f"{site.api.url}/dags/cpcore_run")
+        page.get_by_test_id("trigger-dag-button").click()
+        for name, value in {
+            "documents": documents,
+            "categories": CATEGORIES,
+            "out": tmp_path,
+        }.items():
+            page.locator(f"#element_{name}").fill(str(value))
+        page.get_by_test_id("trigger-dag-submit").click()
+        run = site.api.first_run("cpcore_run")
+        page.goto("about:blank")  # The grid's polling would slow the run.
+        site.api.finish("cpcore_run", run)
+        page.goto(f"{site.api.url}/dags/cpcore_run/runs/{quote(run)}")
+        page.get_by_role("link", name="Report").click()
+        heading = page.frame_locator("iframe").get_by_role("heading").inner_text()
+    assert heading == "1,200 documents in 6 categories"
+    assert contents(tmp_path / "model") == contents(runs["default"] / "model")
+    assert contents(tmp_path) == contents(runs["default"])
+    tasks = site.api.tasks("cpcore_run", run)
+    assert {task["state"] for task in tasks} == {"success"}
+    names = {task["rendered_map_index"] for task in tasks if task["map_index"] >= 0}
+    assert names == {"shard 1 of 2", "shard 2 of 2"}
+    path = f"dags/cpcore_run/dagRuns/{quote(run)}/taskInstances/preprocess.read"
+    references = site.api("GET", f"{path}/xcomEntries/return_value")["value"]
+    assert [set(each) for each in references] == [{"folder", "shard", "shards"}] * 2
+    link = site.api("GET", f"{path}/links")["extra_links"]["Report"]
+    assert site.api.request("GET", link).data == (tmp_path / "report.html").read_bytes()
+
+
+@pytest.mark.parametrize("wrong", [{"preset": "best"}, {"out": ""}, {"shards": 0}])
+def test_a_run_with_a_wrong_parameter_is_refused(site, wrong):
+    site.api.wait_for_dag("cpcore_run")
+    conf = {"documents": "a", "categories": "b", "out": "c"} | wrong
+    body = {"logical_date": None, "conf": conf}
+    assert site.api.request("POST", "/api/v2/dags/cpcore_run/dagRuns", body).status == 400
+
+
+def test_a_seven_day_backfill_labels_every_document_once(site, backfilled, search, runs):
+    assert len(backfilled.runs) == 7
+    assert set(search.versions(INDEX).values()) == {2}
+    expected = pd.read_parquet(runs["lexical"] / "predictions.parquet").set_index("id")["best"]
+    found = {id_: each["cpcore"]["best"] for id_, each in search.sources(INDEX).items()}
+    assert found == expected.to_dict()
+    assert sorted(pd.read_parquet(f"{site.job.folder}/predictions")["id"]) == sorted(found)
+    assert len(Registry(site.job.folder).releases()) == 1
+
+
+def test_drift_and_failures_reach_the_notifier(site, backfilled):
+    site.api.finish(TRAIN, site.api.trigger(TRAIN, roll_back_to="previous"), "failed")
+    alerts = (site.folder / "alerts").read_text()
+    assert f"{SCORE}: drift is" in alerts
+    assert "roll_back failed" in alerts
+    assert "No model was live before this one" in alerts
+
+
+def test_every_route_needs_a_login(site, backfilled):
+    version = Registry(site.job.folder).live().version
+    pages = {
+        SCORE: version,
+        TRAIN: "Shares and drift",
+        "cpcore_run": "Reports of",
+        f"{SCORE}/report?run_id={quote(backfilled.runs[0])}": "documents in 6",
+        f"{SCORE}/intervals/20240327T230000Z": "192 documents",
+        f"{TRAIN}/versions/{version}": "1,200 documents",
+    }
+    for path, words in pages.items():
+        assert words in site.api.request("GET", f"/cpcore/{path}").data.decode()
+    for path in [*pages, "docs", "openapi.json", "~", f"{SCORE}/relabelled/1"]:
+        for headers in ({}, {"authorization": "Bearer made-up"}):
+            refusal = urllib3.request("GET", f"{site.api.url}/cpcore/{path}", headers=headers)
+            assert refusal.status in (401, 403)
+    assert site.api.request("GET", f"/cpcore/{TRAIN}/versions/%2E%2E").status in (404, 422)
+
+
+def test_a_broken_file_shows_in_the_ui(site, backfilled):
+    assert "torn.yaml is not valid YAML" in json.dumps(site.api("GET", "importErrors"))
+
+
+def test_no_secret_is_in_a_log_or_the_store(site, backfilled):
+    files = [*site.folder.rglob("*.log"), *(site.folder / "store").rglob("*.*")]
+    assert len(files) > 100
+    assert not [path for path in files if SECRET.encode() in path.read_bytes()]
+
+
+@pytest.mark.slow
+def test_a_second_backfill_changes_nothing(site, backfilled, search):
+    site.api.finish(SCORE, backfilled.first)
+    results = site.folder / "store/daily/predictions"
+    earlier = search.hits(INDEX), pd.read_parquet(results).sort_values("id", ignore_index=True)
+    started = len(list((site.folder / "store/daily/work").iterdir()))
+    for run in backfill(site.airflow, site.api, SCORE):
+        site.api.finish(SCORE, run)
+    assert len(list((site.folder / "store/daily/work").iterdir())) == started + 7
+    assert search.hits(INDEX) == earlier[0]
+    assert pd.read_parquet(results).sort_values("id", ignore_index=True).equals(earlier[1])
+
+
+@pytest.mark.slow
+def test_new_categories_and_a_rollback_each_relabel_by_themselves(site, backfilled, search):
+    def models_after_relabelling(count):
+        wait_for(lambda: len(site.api.runs(SCORE, "asset_triggered")) == count, "a run", 400, 1)
+        site.api.finish(SCORE, site.api.runs(SCORE, "asset_triggered")[-1]["dag_run_id"])
+        return {each["cpcore"]["model"] for each in search.sources(INDEX).values()}
+
+    registry = Registry(site.job.folder)
+    old = registry.live().version
+    assert models_after_relabelling(1) == {old}
+    write_job(site.folder / "daily.yaml", **site.keys, categories=["animals", "plants", "cities"])
+    answer(site.api, site.api.trigger(TRAIN), "Reject")
+    assert registry.live().version == old
+    answer(site.api, site.api.trigger(TRAIN), "Approve")
+    assert models_after_relabelling(2) == {registry.live().version} != {old}
+    site.api.finish(TRAIN, site.api.trigger(TRAIN, roll_back_to="previous"))
+    assert models_after_relabelling(3) == {old}
