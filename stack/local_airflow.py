@@ -78,6 +78,7 @@ class LocalAirflow:
             folder / f"{arguments[0]}.log",
             serves(ready) if ready else lambda: True,
             self.environment | path | own,
+            cwd=home or Path.cwd(),
         )
         self.services.append(self._running.enter_context(service))
         return service

@@ -28,6 +28,7 @@ class Service:
     environment: dict[str, str] = field(default_factory=dict)
     user: str | None = None
     port: int = 0
+    cwd: Path | None = None  # by default, the log's folder
     process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -43,7 +44,7 @@ class Service:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                cwd=self.log.parent,
+                cwd=self.cwd or self.log.parent,
                 env=os.environ | self.environment,
                 user=self.user,
                 start_new_session=True,

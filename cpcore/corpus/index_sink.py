@@ -6,7 +6,7 @@ So a write can be repeated, and never undoes a person's edit or a deletion.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -54,8 +54,11 @@ class IndexSink:
     prefix: str
     index: str | None = None  # None writes into each hit
 
-    def prepare(self, source: IndexSource | None) -> None:
-        """Map the fields in every index to be written, or refuse before changing any."""
+    def prepare(self, source: IndexSource | None, only: Container[str] | None = None) -> None:
+        """Map the fields in every index to be written, or refuse before changing any.
+
+        `only` names the source's indices that hold hits. Its older ones may be read-only.
+        """
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", self.prefix):
             raise InputError(f"The sink's field is {self.prefix!r}. Use letters, digits, _ and -.")
         properties = {name: {"type": kind} for name, kind in FIELD_TYPES.items()}
@@ -74,7 +77,8 @@ class IndexSink:
                     "into the source's own documents."
                 )
         elif source:
-            targets = mappings_of(self.server, source.index)
+            found = mappings_of(self.server, source.index)
+            targets = {index: found[index] for index in found if only is None or index in only}
         else:
             raise InputError("Only an index can be written back to. Give the sink its own index.")
         for index in [index for index, each in targets.items() if self._lacks_fields(index, each)]:

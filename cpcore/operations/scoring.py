@@ -59,7 +59,7 @@ def record(job: JobSpec, reference: Reference) -> list[Record]:
     plan, folder, registry = read_plan(reference), Folder(reference["folder"]), Registry(job.folder)
     scores = Store(folder.url).finish(_SCORES, reference["shards"])
     outcomes: Counter[str] = Counter()
-    if plan["sink"]:
+    if job.sink:
         for shard in range(reference["shards"]):
             outcomes.update((folder / "sink" / str(shard)).read_json("outcomes.json"))
         Ledger(outcomes).reconcile(sum(part["documents"] for part in plan["parts"]), folder)

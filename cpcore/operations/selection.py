@@ -72,7 +72,8 @@ def select_intervals(
         }
         for window in filter(is_due, windows)
     ]
-    return snapshot.hand_out(stamp, parts, _prepared_sink(job, source, connect))
+    _prepared_sink(job, source, connect, snapshot.indices)
+    return snapshot.hand_out(stamp, parts)
 
 
 def select_outdated(job: JobSpec, connect: Connect) -> list[Reference]:
@@ -87,7 +88,7 @@ def select_outdated(job: JobSpec, connect: Connect) -> list[Reference]:
         return [(name, batch.filter(due))] if any(due) else []
 
     part = {"name": name, "start": None, "end": None, "scheduled": False}
-    return _Snapshot(job, source, outdated).hand_out(stamp, [part], sink)
+    return _Snapshot(job, source, outdated).hand_out(stamp, [part])
 
 
 class _Snapshot:
@@ -101,6 +102,7 @@ class _Snapshot:
         self._sizes: Counter[str] = Counter()
         self._digests: Counter[str] = Counter()
         self._undated = 0
+        self.indices: set[str] = set()
         store = Store(self._folder.url)
         store.write_shard(SNAPSHOT, Shard(), self._tables(source, split))
         self._artifact = store.finish(SNAPSHOT, 1)
@@ -115,14 +117,12 @@ class _Snapshot:
             ids = [batch["id"].combine_chunks() for batch in self._artifact.batches(name)]
             refuse_duplicate_ids(pa.chunked_array(ids))
 
-    def hand_out(
-        self, stamp: Stamp, parts: list[dict[str, Any]], sink: IndexSink | None
-    ) -> list[Reference]:
+    def hand_out(self, stamp: Stamp, parts: list[dict[str, Any]]) -> list[Reference]:
         for part in parts:
             part.update(documents=self._sizes[part["name"]], content=self.content(part["name"]))
         largest = max(part["documents"] for part in parts)
         shards = int(np.clip(-(-largest // _DOCUMENTS_A_SHARD), 1, self._job.shards))
-        plan = {**vars(stamp), "parts": parts, "undated": self._undated, "sink": bool(sink)}
+        plan = {**vars(stamp), "parts": parts, "undated": self._undated}
         return hand_out(self._folder, plan, shards)
 
     def _tables(
@@ -132,6 +132,8 @@ class _Snapshot:
             self._undated += batch["time"].null_count
             for name, table in split(batch):
                 self._sizes[name] += len(table)
+                if isinstance(source, IndexSource):
+                    self.indices.update(table["_index"].unique().to_pylist())
                 columns = (table["id"].to_pylist(), table["text"].to_pylist())
                 self._digests[name] += sum(map(stable_hash, *columns))
                 yield name, table
@@ -151,12 +153,12 @@ def _pin(registry: Registry, model: str, record: Record | None) -> Stamp:
 
 
 def _prepared_sink(
-    job: JobSpec, source: DatedFiles | IndexSource, connect: Connect
+    job: JobSpec, source: DatedFiles | IndexSource, connect: Connect, only: set[str] | None = None
 ) -> IndexSink | None:
     if not job.sink:
         return None
     sink = open_sink(job.sink, job.source, connect)
-    sink.prepare(source if isinstance(source, IndexSource) else None)
+    sink.prepare(source if isinstance(source, IndexSource) else None, only)
     return sink
 
 

@@ -24,8 +24,8 @@ _DOC = """Labels each interval's documents with the live model. Backfill it to l
 
 After a change of categories or a rollback, it also runs by itself to relabel what is out of date.
 """
-_POKE = timedelta(seconds=15)
-_LONGEST_POKE = timedelta(minutes=5)
+_POKE = timedelta(seconds=10)
+_LONGEST_POKE = timedelta(minutes=1)
 _PATIENCE = timedelta(days=7)
 
 

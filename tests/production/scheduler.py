@@ -1,14 +1,12 @@
-"""Drive a running Airflow through its REST API."""
+"""An Airflow for tests, on Postgres."""
 
 import json
 import secrets
 from contextlib import ExitStack, contextmanager
-from urllib.parse import quote
-
-import urllib3
 
 from stack import servers
-from stack.local_airflow import USER, LocalAirflow
+from stack.local_airflow import LocalAirflow
+from stack.rest import RestApi
 from stack.service import free_port, wait_for
 from tests.conftest import ROOT
 from tests.production.conftest import installed
@@ -16,33 +14,10 @@ from tests.production.conftest import installed
 SECRET = secrets.token_hex(12)
 
 
-class Scheduler:
-    def __init__(self, url, password):
-        self.url = url
-        login = {"username": USER, "password": password}
-        token = urllib3.request("POST", f"{url}/auth/token", json=login, timeout=60).json()
-        self.headers = {"authorization": f"Bearer {token['access_token']}"}
-
-    def request(self, method, path, body=None):
-        return urllib3.request(method, self.url + path, json=body, headers=self.headers, timeout=60)
-
-    def __call__(self, method, path, body=None):
-        answer = self.request(method, f"/api/v2/{path}", body)
-        assert answer.status < 300, answer.data
-        return answer.json()
-
-    def wait_for_dag(self, dag):
-        wait_for(lambda: self.request("GET", f"/api/v2/dags/{dag}").status == 200, dag, every=1)
-
+class Scheduler(RestApi):
     def unpause(self, dag):
         self.wait_for_dag(dag)
         self("PATCH", f"dags/{dag}", {"is_paused": False})
-
-    def trigger(self, dag, **conf):
-        self.wait_for_dag(dag)
-        return self("POST", f"dags/{dag}/dagRuns", {"logical_date": None, "conf": conf})[
-            "dag_run_id"
-        ]
 
     def runs(self, dag, kind=None):
         runs = self("GET", f"dags/{dag}/dagRuns?limit=100&order_by=id")["dag_runs"]
@@ -51,9 +26,6 @@ class Scheduler:
     def first_run(self, dag, kind=None):
         return wait_for(lambda: self.runs(dag, kind), f"a run of {dag}", every=1)[0]["dag_run_id"]
 
-    def tasks(self, dag, run):
-        return self("GET", f"dags/{dag}/dagRuns/{quote(run)}/taskInstances")["task_instances"]
-
     def wait_for_task(self, dag, run, name, *states):
         def reached():
             return [
@@ -61,14 +33,6 @@ class Scheduler:
             ]
 
         return wait_for(reached, f"{name} to be {states}", 600, every=0.5)[0]
-
-    def finish(self, dag, run, expected="success"):
-        def state():
-            found = self("GET", f"dags/{dag}/dagRuns/{quote(run)}")["state"]
-            return found in ("success", "failed") and found
-
-        found = wait_for(state, f"{dag} {run}", 900, every=1)
-        assert found == expected, {task["task_id"]: task["state"] for task in self.tasks(dag, run)}
 
 
 def connection(url):
@@ -90,6 +54,8 @@ def airflow_on_postgres(folder, **environment):
             AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=database,
             AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION="True",
             AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL="900",
+            AIRFLOW__CORE__AUTH_MANAGER="tests.production.auth.OneDagForGuests",
+            AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS="admin:admin,guest:viewer",
             PYTHONPATH=str(ROOT),
             **environment,
         )
@@ -99,6 +65,13 @@ def airflow_on_postgres(folder, **environment):
 
 def backfill(airflow, api, dag, last="2024-04-03T12:00:00Z"):
     """From the first day of the tests' week."""
+
+    def none_is_open():
+        return all(
+            each["completed_at"] for each in api("GET", f"backfills?dag_id={dag}")["backfills"]
+        )
+
+    wait_for(none_is_open, "the last backfill to close", every=1)
     dates = ["--from-date", "2024-03-27T12:00:00Z", "--to-date", last]
     airflow.command(
         "backfill", "create", "--dag-id", dag, *dates, "--reprocess-behavior", "completed"

@@ -170,6 +170,15 @@ def test_relabelling_an_index_takes_exactly_what_is_out_of_date(
     assert {each["cpcore"]["model"] for each in search.sources(index).values()} == {trained[1]}
 
 
+def test_an_interval_leaves_the_aliases_older_indices_alone(job, search, index, tmp_path):
+    for name, moment in (("old", START - timedelta(400)), ("new", START)):
+        search.create(f"{index}-{name}", {"a": {"text": "a dog", "created": timestamp(moment)}})
+    job = make_job(tmp_path, source={"connection": "search", "index": f"{index}-*"}, sink=None)
+    [record] = score(job, FIRST, connect=lambda _name: Server(Address("opensearch", search.url)))
+    assert record.sink == {"written": 1}
+    assert "cpcore" not in str(search("GET", f"{index}-old/_mapping"))
+
+
 def test_the_gate_keeps_a_worse_model_out(job, trained, documents, tmp_path):
     swapped = [{"id": "animal", "name": "plants"}, {"id": "plant", "name": "animals"}]
     limits = {"labelled": str(documents), "min_accuracy": 0.5, "max_unlabelled": 0}

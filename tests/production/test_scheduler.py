@@ -10,6 +10,7 @@ import urllib3
 
 from cpcore.operations.registry import Registry
 from cpcore.spec.jobs import load_job
+from stack.rest import RestApi
 from stack.service import wait_for
 from tests.conftest import CATEGORIES, contents
 from tests.production.browser import logged_in
@@ -78,7 +79,7 @@ def test_log_in_trigger_a_run_and_open_its_report(site, documents, runs, tmp_pat
         page.goto("about:blank")  # The grid's polling would slow the run.
         site.api.finish("cpcore_run", run)
         page.goto(f"{site.api.url}/dags/cpcore_run/runs/{quote(run)}")
-        page.get_by_role("link", name="Report").click()
+        page.get_by_title("Report", exact=True).click()
         heading = page.frame_locator("iframe").get_by_role("heading").inner_text()
     assert heading == "1,200 documents in 6 categories"
     assert contents(tmp_path / "model") == contents(runs["default"] / "model")
@@ -120,7 +121,7 @@ def test_drift_and_failures_reach_the_notifier(site, backfilled):
     assert "No model was live before this one" in alerts
 
 
-def test_every_route_needs_a_login(site, backfilled):
+def test_every_route_needs_a_login_and_access_to_its_dag(site, backfilled):
     version = Registry(site.job.folder).live().version
     pages = {
         SCORE: version,
@@ -130,7 +131,12 @@ def test_every_route_needs_a_login(site, backfilled):
         f"{SCORE}/intervals/20240327T230000Z": "192 documents",
         f"{TRAIN}/versions/{version}": "1,200 documents",
     }
+    password = json.loads((site.airflow.home / "passwords.json").read_text())["guest"]
+    guest = RestApi(site.api.url, password, "guest")
     for path, words in pages.items():
+        assert guest.request("GET", f"/cpcore/{path}").status == (
+            200 if path == "cpcore_run" else 403
+        )
         assert words in site.api.request("GET", f"/cpcore/{path}").data.decode()
     for path in [*pages, "docs", "openapi.json", "~", f"{SCORE}/relabelled/1"]:
         for headers in ({}, {"authorization": "Bearer made-up"}):

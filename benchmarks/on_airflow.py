@@ -1,0 +1,44 @@
+"""Time the DAG `cpcore_run` beside `cpcore run`, and check that they predict the same.
+
+Usage: python -m benchmarks.on_airflow CORPUS
+"""
+
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow.parquet as pq
+
+from benchmarks.measure import measure
+from cpcore.encoder import MINILM, download_encoder
+from stack.local_airflow import LocalAirflow
+from stack.rest import RestApi
+from stack.service import free_port
+
+_DAG = "cpcore_run"
+
+
+def main(corpus: Path, scratch: Path) -> None:
+    download_encoder(MINILM)
+    documents, categories = corpus / "documents.parquet", corpus / "categories.yaml"
+    cli = measure("cpcore", "run", documents, "--categories", categories, "--out", scratch / "cli")
+    with LocalAirflow(scratch / "home", scratch, free_port()) as airflow:
+        api = RestApi(airflow.url, airflow.password)
+        api.wait_for_dag(_DAG)
+        conf = {"documents": documents, "categories": categories, "out": scratch / "dag"}
+        start = time.perf_counter()
+        api.finish(_DAG, run := api.trigger(_DAG, **{name: str(conf[name]) for name in conf}))
+        seconds = time.perf_counter() - start
+        for task in api.tasks(_DAG, run):
+            print(f"{task['task_id']:<48}{task['duration'] or 0:6.1f} s")
+    first, second = (pq.read_table(scratch / by / "predictions.parquet") for by in ("cli", "dag"))
+    print(f"CLI {cli.seconds:.1f} s, Airflow {seconds:.1f} s: {seconds - cli.seconds:+.1f} s")
+    if first != second:
+        raise SystemExit("The predictions differ.")
+    print("The predictions are the same.")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        main(Path(sys.argv[1]).absolute(), Path(folder))

@@ -1,0 +1,10 @@
+from airflow.api_fastapi.auth.managers.simple.simple_auth_manager import SimpleAuthManager
+
+
+class OneDagForGuests(SimpleAuthManager):
+    """Airflow's simple manager has no rights for single DAGs."""
+
+    def is_authorized_dag(self, *, user, details=None, **request):
+        if user.username == "guest" and (not details or details.id != "cpcore_run"):
+            return False
+        return super().is_authorized_dag(user=user, details=details, **request)
