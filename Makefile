@@ -20,7 +20,7 @@ airflow: $(EVERYTHING)
 	$(BIN)/python -m stack out/airflow/home examples/jobs $(PORT)
 
 test: $(EVERYTHING)
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-slow: $(EVERYTHING)
 	$(BIN)/pytest -m slow

@@ -30,8 +30,7 @@ def main(home: Path, jobs: Path, port: int) -> None:
         print(f"For its command line: . {home / 'env'}\nCtrl-C stops it.", flush=True)
         while True:
             time.sleep(1)
-            for service in airflow.services:
-                service.check()
+            airflow.check()
 
 
 if __name__ == "__main__":

@@ -83,6 +83,11 @@ class LocalAirflow:
         self.services.append(self._running.enter_context(service))
         return service
 
+    def check(self) -> None:
+        """Raise with the log of any part that has stopped by itself."""
+        for service in self.services:
+            service.check()
+
     def command(self, *arguments: str) -> str:
         environment = os.environ | self.environment
         done = subprocess.run(

@@ -11,7 +11,6 @@ from cpcore.spec.errors import InputError, ServerError
 from tests.conftest import CATEGORIES, cpcore
 from tests.production.proxy import DROP, Proxy, refuse
 
-pytestmark = pytest.mark.xdist_group("servers")
 SECRET = "correct-horse"
 
 

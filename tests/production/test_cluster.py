@@ -38,6 +38,8 @@ def cluster(search, tmp_path_factory):
             "AIRFLOW__CORE__EXECUTOR": "CeleryExecutor",
             "AIRFLOW__CELERY__BROKER_URL": f"redis://:{SECRET}@127.0.0.1:{broker.port}/0",
             "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "20",
+            "AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT": "60",
+            "AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT_CHECK_INTERVAL": "10",
             "AIRFLOW_CONN_SEARCH": connection(proxy.url),
             "AWS_ACCESS_KEY_ID": "me",
             "AWS_SECRET_ACCESS_KEY": SECRET,
@@ -48,6 +50,11 @@ def cluster(search, tmp_path_factory):
         airflow, api = running.enter_context(airflow_on_postgres(folder, **environment))
         options = ("celery", "worker", "--skip-serve-logs", "--concurrency=1", "--celery-hostname")
         workers = [airflow.start(*options, name, home=folder / name) for name in ("one", "two")]
+        wait_for(
+            lambda: airflow.check() or all(" ready." in each.log.read_text() for each in workers),
+            "the workers",
+            60,
+        )
         yield SimpleNamespace(
             folder=folder, airflow=airflow, api=api, bucket=bucket, workers=workers, proxy=proxy
         )
@@ -57,8 +64,13 @@ def test_a_worker_killed_in_training_changes_no_result(cluster, documents, runs,
     cluster.bucket.put_file(str(documents), "cpcore/documents.parquet")
     names = {"documents": "documents.parquet", "categories": "categories.yaml", "out": "out"}
     run = cluster.api.trigger("cpcore_run", **{k: f"s3://cpcore/{v}" for k, v in names.items()})
-    training = "logs/*/*/task_id=train_*/*/*.log"
-    [log, *_] = wait_for(lambda: list(cluster.folder.glob(f"*/{training}")), "training", 400, 0.05)
+
+    def logs_of_training():
+        # A task's log is empty until it runs.
+        logs = cluster.folder.glob("*/logs/*/*/task_id=train_*/*/*.log")
+        return [log for log in logs if log.stat().st_size]
+
+    [log, *_] = wait_for(logs_of_training, "training", 150, 0.05)
     [victim] = [each for each in cluster.workers if log.is_relative_to(each.log.parent)]
     victim.stop(signal.SIGKILL)
     for stale in victim.log.parent.glob("*.pid"):

@@ -11,7 +11,6 @@ from cpcore.files import Folder
 from cpcore.spec.errors import InputError, ServerError
 from tests.production.proxy import DROP, before, lose_the_answer, refuse
 
-pytestmark = pytest.mark.xdist_group("servers")
 OLD, NEW = Stamp("old", "2024-01-01T00:00:00.000Z"), Stamp("new", "2024-02-01T00:00:00.000Z")
 THREE = {id_: {"text": f"text {id_}", "other": {"kept": [1, 2]}} for id_ in "abc"}
 

@@ -10,7 +10,6 @@ from cpcore.spec.times import Window
 from tests.production.proxy import before, lose_the_answer
 from tests.production.search import MAPPING
 
-pytestmark = pytest.mark.xdist_group("servers")
 SOME = {str(number): {"text": f"text {number}", "n": number} for number in range(25)}
 
 

@@ -20,7 +20,6 @@ from cpcore.spec.errors import GateError, InputError
 from cpcore.spec.times import Window, timestamp
 from tests.production.jobs import START, dated, make_job
 
-pytestmark = pytest.mark.xdist_group("servers")
 DAYS = [Window(START + timedelta(day), START + timedelta(day + 1)) for day in range(-1, 7)]
 EMPTY, FIRST, SECOND = DAYS[:3]
 

@@ -17,7 +17,6 @@ from tests.production.browser import logged_in
 from tests.production.jobs import dated, write_job
 from tests.production.scheduler import SECRET, airflow_on_postgres, backfill, connection
 
-pytestmark = pytest.mark.xdist_group("scheduler")
 INDEX, TRAIN, SCORE = "scheduled", "cpcore_daily_train", "cpcore_daily_score"
 
 

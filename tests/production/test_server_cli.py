@@ -18,8 +18,6 @@ from cpcore.spec.stages import stages_for
 from tests.conftest import contents, cpcore, run
 from tests.production.proxy import refuse
 
-pytestmark = pytest.mark.xdist_group("servers")
-
 
 @pytest.fixture
 def glosses(search, index, frame):
