@@ -23,6 +23,7 @@ from cpcore.model.fitted import Model
 from cpcore.model.predict import Predictions, predict_batch
 from cpcore.model.storage import load_model, save_model
 from cpcore.pipeline.job import Job
+from cpcore.pipeline.runner import run_stages
 from cpcore.pipeline.store import Store
 from cpcore.spec.categories import CategoryList, load_categories
 from cpcore.spec.errors import InputError
@@ -74,9 +75,6 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from unlabelled texts. `y` is never read."""
-        # Only fitting needs NLTK, which is slow to import.
-        from cpcore.pipeline.runner import run_stages
-
         settings = Settings(cast(Preset, self.preset), self.seed, self.wordnet)
         job = Job(MemorySource(self._texts(X)), load_categories(self.categories), settings)
         with TemporaryDirectory(prefix="cpcore-") as scratch:

@@ -11,7 +11,7 @@ import pytest
 from cpcore.corpus.documents import FileSource, MemorySource
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard
-from cpcore.pipeline.runner import STAGE_FUNCTIONS, run_shard, run_stages, stage_key
+from cpcore.pipeline.runner import run_shard, run_stages, stage_function, stage_key
 from cpcore.pipeline.store import Store
 from cpcore.spec.categories import load_categories
 from cpcore.spec.settings import Limits, Preset, Settings
@@ -38,7 +38,7 @@ def stages_run(job, work):
 
 def test_each_stage_has_a_function_and_follows_its_inputs():
     names = [stage.name for stage in STAGES]
-    assert names == list(STAGE_FUNCTIONS)
+    assert names == [stage_function(name).__name__ for name in names]
     assert all(set(stage.inputs) <= set(names[:at]) for at, stage in enumerate(STAGES))
 
 

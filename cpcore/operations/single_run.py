@@ -3,14 +3,13 @@
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cpcore.corpus.documents import FileSource
 from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output
 from cpcore.corpus.predictions import verdicts
-from cpcore.evaluation import Evaluation, evaluate
 from cpcore.files import Folder
 from cpcore.model.storage import model_version
 from cpcore.operations.fitting import Fit, run_through
@@ -19,6 +18,9 @@ from cpcore.operations.work import REPORT, Connect, Reference, new_folder, read_
 from cpcore.pipeline.publish import RunFolder, write_labels
 from cpcore.spec.jobs import SinkSpec, SourceSpec
 from cpcore.spec.locations import is_url
+
+if TYPE_CHECKING:
+    from cpcore.evaluation import Evaluation
 
 
 def start(
@@ -53,7 +55,9 @@ def publish(reference: Reference, connect: Connect) -> None:
         write_labels(given, sink, stamp, Folder(reference["folder"]))
 
 
-def score_against(label_column: str, reference: Reference, connect: Connect) -> Evaluation:
+def score_against(label_column: str, reference: Reference, connect: Connect) -> "Evaluation":
+    from cpcore.evaluation import evaluate  # The other tasks need no scikit-learn.
+
     rows = verdicts(run_through("predict", reference, connect)["predict"].batches("predictions"))
     with whole_source(_source(read_plan(reference)), connect) as documents:
         evaluation = evaluate(rows, documents, label_column)

@@ -8,7 +8,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
-import cpcore
 from cpcore.corpus.documents import Source
 from cpcore.server.client import Server
 from cpcore.spec.categories import Category
@@ -62,7 +61,7 @@ class Shard:
 @cache
 def code_fingerprint() -> str:
     """Changes with cpcore's source and with the libraries that compute its results."""
-    root = Path(cpcore.__file__).parent
+    root = Path(__file__).parent.parent
     source = _digest_files(sorted([*root.rglob("*.py"), *root.rglob("*.jinja")]))
     return repr((source, *map(version, _RESULT_LIBRARIES)))
 

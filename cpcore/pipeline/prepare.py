@@ -1,38 +1,25 @@
-"""The stages that turn the input into terms, rules and an index."""
-
-from dataclasses import asdict
+"""The stages that turn the input into terms, an index and vectors."""
 
 import pyarrow as pa
 
 from cpcore.corpus.documents import checked_batches
 from cpcore.corpus.sample import sample_texts
-from cpcore.lexicon.relations import Thesaurus
-from cpcore.lexicon.rules import build_hypotheses
+from cpcore.encoder import MINILM, load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
 from cpcore.search.bm25 import EmbeddedEngine
 from cpcore.search.server_engine import ServerEngine
 from cpcore.spec.errors import InputError
-from cpcore.text.english import english_analyser
+from cpcore.spec.settings import Preset
+from cpcore.text.arrays import rows_to_arrow
 from cpcore.text.vocabulary import Vocabulary
-from cpcore.wordnet import load_wordnet
+
+_ENCODE_BATCH = 256
 
 
 def ingest(given: Artifacts, _shard: Shard) -> Output:
     return (("documents", batch) for batch in checked_batches(given.job.documents))
-
-
-def analyser(given: Artifacts, _shard: Shard) -> Output:
-    return english_analyser(load_wordnet(given.settings.wordnet)).to_tables().items()
-
-
-def rules(given: Artifacts, _shard: Shard) -> Output:
-    thesaurus = Thesaurus(load_wordnet(given.settings.wordnet), given.analyser)
-    hypotheses = build_hypotheses(
-        given.job.categories, thesaurus, given.settings.paper.hyponym_depth
-    )
-    yield "hypotheses", pa.Table.from_pylist(list(map(asdict, hypotheses)))
 
 
 def sample(given: Artifacts, _shard: Shard) -> Output:
@@ -62,3 +49,12 @@ def vocabulary(given: Artifacts, _shard: Shard) -> Output:
             hypothesis.parent, hypothesis.description, (rule.term for rule in hypothesis.rules)
         )
     yield "terms", Vocabulary(sorted(terms)).to_table()
+
+
+def encode(given: Artifacts, shard: Shard) -> Output:
+    own = shard.span(given.taught(Preset.DEFAULT))
+    for start in shard.track(own[::_ENCODE_BATCH]):
+        vectors = load_encoder(MINILM).encode(
+            given.texts[start : min(start + _ENCODE_BATCH, own.stop)]
+        )
+        yield "vectors", pa.table({"vector": rows_to_arrow(vectors)})

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TypeAlias
+from pkgutil import resolve_name
+from typing import TypeAlias, cast
 
 from threadpoolctl import threadpool_limits
 
 from cpcore.encoder import MINILM, load_encoder
-from cpcore.pipeline import first_step, prepare, results, second_step
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard, code_fingerprint
 from cpcore.pipeline.store import Output, Store
@@ -19,26 +19,23 @@ from cpcore.spec.stages import Stage, stages_for
 # Told the share of a stage that is done, or None for a stage that an earlier run finished.
 Listener: TypeAlias = Callable[[Stage, float | None], None]
 
-STAGE_FUNCTIONS: dict[str, Callable[[Artifacts, Shard], Output]] = {
-    "ingest": prepare.ingest,
-    "analyser": prepare.analyser,
-    "rules": prepare.rules,
-    "sample": prepare.sample,
-    "analyse": prepare.analyse,
-    "index": prepare.index,
-    "vocabulary": prepare.vocabulary,
-    "queries": first_step.queries,
-    "harvest": first_step.harvest,
-    "train_categories": first_step.train_categories,
-    "train_rules": first_step.train_rules,
-    "priors": first_step.priors,
-    "evidence": first_step.evidence,
-    "encode": second_step.encode,
-    "bootstrap": second_step.bootstrap,
-    "model": results.model,
-    "predict": results.predict,
-    "report": results.report,
+# Each stage is the function of its name in one of these. They are imported when a stage has to
+# run, since NLTK and scikit-learn take longer to import than most tasks take.
+_MODULES = {
+    "prepare": ("ingest", "sample", "analyse", "index", "vocabulary", "encode"),
+    "from_wordnet": ("analyser", "rules", "queries"),
+    "first_step": ("harvest", "priors", "evidence"),
+    "training": ("train_categories", "train_rules"),
+    "second_step": ("bootstrap",),
+    "results": ("model", "predict", "report"),
 }
+
+
+def stage_function(name: str) -> Callable[[Artifacts, Shard], Output]:
+    [module] = (module for module, stages in _MODULES.items() if name in stages)
+    return cast(
+        Callable[[Artifacts, Shard], Output], resolve_name(f"{__package__}.{module}:{name}")
+    )
 
 
 def run_stages(
@@ -87,9 +84,10 @@ def advance(
 
 def run_shard(stage: Stage, key: str, shard: Shard, given: Artifacts, store: Store) -> None:
     if not store.has_shard(key, shard):
+        function = stage_function(stage.name)  # First: the limit reaches only loaded libraries.
         # BLAS rounds differently with its thread count, and a model must not depend on the cores.
         with threadpool_limits(1):
-            store.write_shard(key, shard, STAGE_FUNCTIONS[stage.name](given, shard))
+            store.write_shard(key, shard, function(given, shard))
 
 
 def stage_key(stage: Stage, given: Artifacts) -> str:

@@ -1,7 +1,6 @@
-"""The stages of bootstrapping."""
+"""The stage of bootstrapping."""
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from cpcore.bootstrap.distil import from_names, from_teacher
@@ -13,19 +12,9 @@ from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
 from cpcore.spec.settings import Preset
-from cpcore.text.arrays import Floats, count_pairs, rows_to_arrow
+from cpcore.text.arrays import Floats, count_pairs
 
-_ENCODE_BATCH = 256
 _DESCRIPTION_WEIGHT = 0.3  # of each of its terms, beside 1 for a name
-
-
-def encode(given: Artifacts, shard: Shard) -> Output:
-    own = shard.span(given.taught(Preset.DEFAULT))
-    for start in shard.track(own[::_ENCODE_BATCH]):
-        vectors = load_encoder(MINILM).encode(
-            given.texts[start : min(start + _ENCODE_BATCH, own.stop)]
-        )
-        yield "vectors", pa.table({"vector": rows_to_arrow(vectors)})
 
 
 def bootstrap(given: Artifacts, _shard: Shard) -> Output:

@@ -136,10 +136,15 @@ def load_job(path: Path) -> JobSpec:
             raise InputError(f"{path.name} holds no job. Write `source:`, `time_field:` and so on.")
         given = lower_keys(given) | {"name": path.stem}
         if given.get("sink", {}) is None:
-            given["sink"] = {}
+            raise InputError(f"The sink in {path.name} is blank. Give it a `field`, or remove it.")
+        if "notify" in given:
+            # A notifier's arguments keep their types. All else is text until pydantic reads it.
+            given["notify"] = lower_keys(yaml.safe_load(content))["notify"]
         job = JobSpec.model_validate(given, context={"folder": path.parent})
     except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path.name} is not valid YAML. Mend this: {error}") from None
+        raise InputError(
+            f"{path.name} is not valid YAML (a schedule needs quotes). Mend this: {error}"
+        ) from None
     except ValidationError as error:
         faults = (
             f"{'.'.join(map(str, fault['loc'])) or 'the job'}: {fault['msg']}"

@@ -24,7 +24,7 @@ INDEX = "clustered"
 def cluster(search, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     source = {"connection": "search", "index": INDEX}
-    keys = {"source": source, "sink": None, "store": "s3://cpcore/jobs", "look_back_hours": 0}
+    keys = {"source": source, "sink": {}, "store": "s3://cpcore/jobs", "look_back_hours": 0}
     write_job(folder / "big.yaml", **keys, categories="s3://cpcore/categories.yaml")
     with ExitStack() as running:
         with installed():

@@ -39,7 +39,7 @@ def parsed(tmp_path_factory):
     jobs = tmp_path_factory.mktemp("jobs")
     (jobs / "names.yaml").write_text("categories: [cars, boats]")
     index = {"connection": "search", "index": "tickets"}
-    write_job(jobs / "good.yml", source=index, sink=None, categories="names.yaml")
+    write_job(jobs / "good.yml", source=index, sink={}, categories="names.yaml")
     write_job(jobs / "approved.yaml", training={"approval": True})
     write_job(jobs / "never.yaml", schedule="0 0 31 2 *")
     write_job(jobs / "unheard.yaml", notify=[{"use": "no.such.Notifier"}])
@@ -93,6 +93,7 @@ def test_the_shipped_jobs_are_valid(path):
         ({"time_zone": "Mars/Olympus"}, "time_zone: invalid timezone"),
         ({"source": {"index": "tickets"}}, "`connection` and `index`"),
         ({"sink": {"field": "x"}}, "the sink of a file needs"),
+        ({"sink": None}, "sink in job.yaml is blank"),
         ({"retention_days": 1}, "retention_days"),
         ({"categories": ["cars", "Cars"]}, "duplicate name"),
         ({"store": "s3://key:hunter2@bucket"}, "store: .*holds a password"),
@@ -102,6 +103,12 @@ def test_a_mistake_in_a_job_is_named(tmp_path, keys, words):
     with pytest.raises(InputError, match=words) as raised:
         make_job(tmp_path, **keys)
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_notifiers_arguments_keep_their_types(tmp_path):
+    arguments = {"unfurl": False, "timeout": 5}
+    job = make_job(tmp_path, notify=[{"use": "a.B", "arguments": arguments}])
+    assert job.notify[0].arguments == arguments
 
 
 def test_a_job_is_read_as_typed(tmp_path):

@@ -151,7 +151,7 @@ def test_relabelling_an_index_takes_exactly_what_is_out_of_date(
         return Server(Address("opensearch", search.url))
 
     search.create(index, dated(frame).set_index("id").to_dict("index") | {"undated": {"text": "a"}})
-    job = make_job(tmp_path, source={"connection": "search", "index": index}, sink=None)
+    job = make_job(tmp_path, source={"connection": "search", "index": index}, sink={})
     [record] = score(job, FIRST, connect=connect)
     assert (record.sink, record.undated) == ({"written": 192}, 1)
     go_live()
@@ -172,7 +172,7 @@ def test_relabelling_an_index_takes_exactly_what_is_out_of_date(
 def test_an_interval_leaves_the_aliases_older_indices_alone(job, search, index, tmp_path):
     for name, moment in (("old", START - timedelta(400)), ("new", START)):
         search.create(f"{index}-{name}", {"a": {"text": "a dog", "created": timestamp(moment)}})
-    job = make_job(tmp_path, source={"connection": "search", "index": f"{index}-*"}, sink=None)
+    job = make_job(tmp_path, source={"connection": "search", "index": f"{index}-*"}, sink={})
     [record] = score(job, FIRST, connect=lambda _name: Server(Address("opensearch", search.url)))
     assert record.sink == {"written": 1}
     assert "cpcore" not in str(search("GET", f"{index}-old/_mapping"))

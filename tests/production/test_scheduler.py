@@ -155,6 +155,18 @@ def test_no_secret_is_in_a_log_or_the_store(site, backfilled):
 
 
 @pytest.mark.slow
+def test_a_run_can_read_harvest_and_write_on_a_server(site, search, index, frame, runs, tmp_path):
+    search.create(index, frame.set_index("id")[["text"]].to_dict("index"))
+    conf = {"documents": index, "categories": str(CATEGORIES), "out": str(tmp_path)}
+    options = {"connection": "search", "engine": "search", "write_back": True, "preset": "paper"}
+    site.api.finish("cpcore_run", run := site.api.trigger("cpcore_run", **conf, **options))
+    assert contents(tmp_path / "model") == contents(runs["paper"] / "model")
+    assert set(search.versions(index).values()) == {2}
+    skipped = {t["task_id"] for t in site.api.tasks("cpcore_run", run) if t["state"] == "skipped"}
+    assert skipped == {"bootstrap.evidence", "bootstrap.encode", "evaluate.evaluate"}
+
+
+@pytest.mark.slow
 def test_a_second_backfill_changes_nothing(site, backfilled, search):
     site.api.finish(SCORE, backfilled.first)
     results = site.folder / "store/daily/predictions"

@@ -1,0 +1,36 @@
+"""The stages that load WordNet."""
+
+from dataclasses import asdict
+from itertools import compress
+
+import pyarrow as pa
+
+from cpcore.context.queries import Planner
+from cpcore.lexicon.relations import Thesaurus
+from cpcore.lexicon.rules import build_hypotheses
+from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.job import Shard
+from cpcore.pipeline.store import Output
+from cpcore.text.english import english_analyser
+from cpcore.text.vocabulary import Vocabulary
+from cpcore.wordnet import load_wordnet
+
+
+def analyser(given: Artifacts, _shard: Shard) -> Output:
+    return english_analyser(load_wordnet(given.settings.wordnet)).to_tables().items()
+
+
+def rules(given: Artifacts, _shard: Shard) -> Output:
+    thesaurus = Thesaurus(load_wordnet(given.settings.wordnet), given.analyser)
+    hypotheses = build_hypotheses(
+        given.job.categories, thesaurus, given.settings.paper.hyponym_depth
+    )
+    yield "hypotheses", pa.Table.from_pylist(list(map(asdict, hypotheses)))
+
+
+def queries(given: Artifacts, shard: Shard) -> Output:
+    thesaurus = Thesaurus(load_wordnet(given.settings.wordnet), given.analyser)
+    seen = Vocabulary(list(compress(given.vocabulary.terms, given.corpus.document_frequency)))
+    planner = Planner(thesaurus, seen, given.settings.paper)
+    plans = [asdict(plan) for each in shard.track(given.hypotheses) for plan in planner.plans(each)]
+    yield "plans", pa.Table.from_pylist(plans)

@@ -1,0 +1,28 @@
+"""The stages that train the context classifiers."""
+
+import pyarrow as pa
+
+from cpcore.context.plans import CATEGORY_CLASSIFIER
+from cpcore.context.training import train_classifiers
+from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.job import Shard
+from cpcore.pipeline.store import Output
+
+
+def train_categories(given: Artifacts, shard: Shard) -> Output:
+    return _train(given, shard, for_rules=False)
+
+
+def train_rules(given: Artifacts, shard: Shard) -> Output:
+    return _train(given, shard, for_rules=True)
+
+
+def _train(given: Artifacts, shard: Shard, for_rules: bool) -> Output:
+    examples = given["harvest"].table("examples")
+    own = [
+        (row["rule"] != CATEGORY_CLASSIFIER) == for_rules
+        and shard.owns(row["category"], row["rule"])
+        for row in examples.select(["category", "rule"]).to_pylist()
+    ]
+    examples = examples.filter(pa.array(own, pa.bool_()))
+    yield "classifiers", train_classifiers(examples, given.corpus, given.settings.paper)
