@@ -9,9 +9,10 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from cpcore.corpus.documents import DOCUMENTS, FileSource, batched, join_text
+from cpcore.corpus.documents import DOCUMENTS, FileSource, as_text, batched, join_text
 from cpcore.corpus.times import read_time
 from cpcore.files import local_copy, matching
+from cpcore.spec.errors import InputError
 
 DATED = DOCUMENTS.append(pa.field("time", pa.timestamp("us", "UTC")))
 
@@ -42,14 +43,23 @@ class DatedFiles:
     def _documents(self) -> Iterator[tuple[str, str, datetime | None]]:
         required = dict.fromkeys(self.text_columns, "Name the text's column in `source.text`.")
         required[self.time_column] = "Name the time's column in `time_field`."
+        unusable, any_dated = "", False
         for location in matching(self.pattern):
             # Row numbers repeat from file to file.
             prefix = "" if location == self.pattern else f"{self._within_glob(location)}:"
             with local_copy(location) as path:
                 source = FileSource(path, self.text_columns, self.id_column, self.encoding)
                 for id_, row in source.rows(required):
+                    time = read_time(row[self.time_column], self.zone, self.time_format)
+                    any_dated |= time is not None
+                    unusable = unusable or as_text(row[self.time_column]).strip()
                     yield (
                         id_ if (self.id_column or "id") in row else prefix + id_,
                         join_text(row[name] for name in self.text_columns),
-                        read_time(row[self.time_column], self.zone, self.time_format),
+                        time,
                     )
+        if unusable and not any_dated:
+            raise InputError(
+                f"Nothing in the column {self.time_column!r} reads as a time, such as "
+                f"{unusable[:40]!r}. Export dates as text, or mend `time_field` or `time_format`."
+            )

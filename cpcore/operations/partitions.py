@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from cpcore.files import Folder
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,6 @@ class Record:
     since: str
     scheduled: bool  # a scheduled run has covered it
     documents: int
-    content: str  # a digest of the documents, whatever their order
     undated: int  # in the whole source
     shares: dict[str, float]
     drift: float
@@ -44,6 +46,14 @@ class Partitions:
         for name in reversed(self.reports.names()):
             if name.endswith(".json"):
                 yield Record(**self.reports.read_json(name))
+
+    def read(self, name: str, columns: list[str] | None = None) -> Iterator["pa.Table"]:
+        import pyarrow.parquet as pq  # DAG files import this module.
+
+        with self.predictions.open(f"{name}.parquet") as file:
+            stored = pq.ParquetFile(file)
+            for group in range(stored.num_row_groups):
+                yield stored.read_row_group(group, columns)
 
     def commit(self, record: Record, report: bytes) -> None:
         """After its predictions are in place."""

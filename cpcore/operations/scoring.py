@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cpcore.corpus.index_sink import Ledger
@@ -19,7 +22,7 @@ from cpcore.operations.sources import open_sink
 from cpcore.operations.stored_models import load_version
 from cpcore.operations.work import REPORT, Connect, Reference, read_plan
 from cpcore.pipeline.job import Shard
-from cpcore.pipeline.store import Store
+from cpcore.pipeline.store import Artifact, Store
 from cpcore.report.html import render_report
 from cpcore.report.summary import Tally
 from cpcore.spec.jobs import JobSpec
@@ -55,7 +58,7 @@ def write_back(job: JobSpec, reference: Reference, connect: Connect) -> Ledger:
 
 
 def record(job: JobSpec, reference: Reference) -> list[Record]:
-    """Replace each partition. The run's own comes last."""
+    """Replace the run's own partition, which comes last, and add late rows to earlier ones."""
     plan, folder, registry = read_plan(reference), Folder(reference["folder"]), Registry(job.folder)
     scores = Store(folder.url).finish(_SCORES, reference["shards"])
     outcomes: Counter[str] = Counter()
@@ -63,34 +66,47 @@ def record(job: JobSpec, reference: Reference) -> list[Record]:
         for shard in range(reference["shards"]):
             outcomes.update((folder / "sink" / str(shard)).read_json("outcomes.json"))
         Ledger(outcomes).reconcile(sum(part["documents"] for part in plan["parts"]), folder)
-    version, about = registry.version(plan["model"]), load_version(registry, plan["model"]).about
+    about_of = cache(lambda version: load_version(registry, version).about)
     records = []
     for part in plan["parts"]:
-        partitions = (Partitions.of_intervals if part["start"] else Partitions.of_relabellings)(
-            job.folder
-        )
-        tally = Tally()
-        with (
-            partitions.predictions.creating(f"{part['name']}.parquet") as file,
-            pq.ParquetWriter(file, STAMPED) as writer,
-        ):
-            for batch in scores.batches(part["name"]):
-                writer.write_table(batch.cast(STAMPED))
-                tally.add(batch)
-        summary = tally.summary(about.categories)
-        shares = shares_of(summary)
+        kind = Partitions.of_intervals if part["start"] else Partitions.of_relabellings
+        partitions = kind(job.folder)
+        earlier = partitions.record(part["name"]) if part["adds"] else None
+        model, since = (earlier.model, earlier.since) if earlier else (plan["model"], plan["since"])
+        summary = _write(partitions, part, scores).summary(about_of(model).categories)
+        shares, version = shares_of(summary), registry.version(model)
         records.append(
             Record(
-                **part,
-                **{name: plan[name] for name in ("model", "since", "undated")},
+                **{name: part[name] for name in ("name", "start", "end", "scheduled")},
+                model=model,
+                since=since,
+                documents=summary.documents,
+                undated=plan["undated"],
                 shares=shares,
                 drift=drift(shares, summary.documents, version.shares, version.sampled),
                 sink=dict(outcomes) if part is plan["parts"][-1] else {},
             )
         )
-        partitions.commit(records[-1], page := render_report(summary, about).encode())
+        partitions.commit(records[-1], page := render_report(summary, about_of(model)).encode())
     folder.write(REPORT, page)
     return records
+
+
+def _write(partitions: Partitions, part: dict[str, Any], scores: Artifact) -> Tally:
+    name, tally = part["name"], Tally()
+    batches = scores.batches(name)
+    if part["adds"]:
+        # The source may no longer hold the rows that are here, so looking back removes none.
+        is_kept = ~pc.field("id").isin(scores.table(name)["id"].combine_chunks())
+        batches = chain((batch.filter(is_kept) for batch in partitions.read(name)), batches)
+    with (
+        partitions.predictions.creating(f"{name}.parquet") as file,
+        pq.ParquetWriter(file, STAMPED) as writer,
+    ):
+        for batch in filter(len, batches):
+            writer.write_table(batch.cast(STAMPED))
+            tally.add(batch)
+    return tally
 
 
 def _documents(reference: Reference, plan: dict[str, Any]) -> Iterator[tuple[str, pa.Table]]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from cpcore.corpus.dated_files import DatedFiles
 from cpcore.corpus.documents import refuse_duplicate_ids
@@ -23,7 +22,6 @@ from cpcore.operations.work import Connect, Reference, hand_out, new_folder, sor
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output, Store
 from cpcore.spec.errors import InputError
-from cpcore.spec.hashing import stable_hash
 from cpcore.spec.jobs import JobSpec
 from cpcore.spec.times import Window, timestamp
 
@@ -35,42 +33,51 @@ _DOCUMENTS_A_SHARD = 4_096  # fewer are not worth a task
 def select_intervals(
     job: JobSpec, connect: Connect, windows: Sequence[Window], model: str, scheduled: bool
 ) -> list[Reference]:
-    """The last window is the run's own. The others are labelled again only if they have changed.
+    """All of the last window, which is the run's own, and what the others' partitions lack.
 
-    A late row goes to the interval of its own time, so no two partitions ever share a row.
+    A late row joins the interval of its own time, so no two partitions ever share a row.
     """
     partitions = Partitions.of_intervals(job.folder)
     records = {window.name: partitions.record(window.name) for window in windows}
     stamp = _pin(Registry(job.folder), model, records[windows[-1].name])
     source = dated_source(job, connect, Window(windows[0].start, windows[-1].end))
-    edges = pa.array(
-        [*(each.start for each in windows), windows[-1].end], pa.timestamp("us", "UTC")
-    )
+    moments = [*(window.start for window in windows), windows[-1].end]
+    edges = pa.array(moments, pa.timestamp("us", "UTC")).to_numpy()
+    labelled = {
+        window.name: {
+            (row["id"], row["text_digest"])
+            for batch in partitions.read(window.name, ["id", "text_digest"])
+            for row in batch.to_pylist()
+        }
+        for window in windows[:-1]
+        if records[window.name]
+    }
 
     def by_window(batch: pa.Table) -> Output:
         batch = batch.filter(batch["time"].is_valid())
-        owners = np.searchsorted(edges.to_numpy(), batch["time"].to_numpy(), side="right") - 1
+        owners = np.searchsorted(edges, batch["time"].to_numpy(), side="right") - 1
         for owner in np.unique(owners[(owners >= 0) & (owners < len(windows))]):
-            yield windows[owner].name, batch.filter(owners == owner)
+            name, rows = windows[owner].name, batch.filter(owners == owner)
+            if known := labelled.get(name):
+                digests = map(text_digest, rows["text"].to_pylist())
+                keys = zip(rows["id"].to_pylist(), digests, strict=True)
+                rows = rows.filter([key not in known for key in keys])
+            if len(rows):
+                yield name, rows
 
     snapshot = _Snapshot(job, source, by_window)
     if job.source.path or job.source.id:
         snapshot.refuse_duplicates()
-
-    def is_due(window: Window) -> bool:
-        record = records[window.name]
-        if window == windows[-1] or not record:
-            return True
-        return record.content != snapshot.content(window.name) and record.since <= stamp.since
-
     parts = [
         {
             "name": window.name,
             "start": timestamp(window.start),
             "end": timestamp(window.end),
             "scheduled": scheduled or bool((record := records[window.name]) and record.scheduled),
+            "adds": window.name in labelled,
         }
-        for window in filter(is_due, windows)
+        for window in windows
+        if window.name not in labelled or snapshot.sizes[window.name]
     ]
     _prepared_sink(job, source, connect, snapshot.indices)
     return snapshot.hand_out(stamp, parts)
@@ -87,7 +94,7 @@ def select_outdated(job: JobSpec, connect: Connect) -> list[Reference]:
         due = list(map(stamp.outdates, labels_of(batch), batch["text"].to_pylist()))
         return [(name, batch.filter(due))] if any(due) else []
 
-    part = {"name": name, "start": None, "end": None, "scheduled": False}
+    part = {"name": name, "start": None, "end": None, "scheduled": False, "adds": False}
     return _Snapshot(job, source, outdated).hand_out(stamp, [part])
 
 
@@ -99,8 +106,7 @@ class _Snapshot:
     ) -> None:
         self._job = job
         self._folder = new_folder(Folder(job.folder) / "work")
-        self._sizes: Counter[str] = Counter()
-        self._digests: Counter[str] = Counter()
+        self.sizes: Counter[str] = Counter()
         self._undated = 0
         self.indices: set[str] = set()
         store = Store(self._folder.url)
@@ -109,17 +115,14 @@ class _Snapshot:
         if isinstance(source, IndexSource):
             self._undated = source.count_undated()
 
-    def content(self, name: str) -> str:
-        return f"{self._digests[name] % 2**64:016x}"
-
     def refuse_duplicates(self) -> None:
-        for name in self._sizes:
+        for name in self.sizes:
             ids = [batch["id"].combine_chunks() for batch in self._artifact.batches(name)]
             refuse_duplicate_ids(pa.chunked_array(ids))
 
     def hand_out(self, stamp: Stamp, parts: list[dict[str, Any]]) -> list[Reference]:
         for part in parts:
-            part.update(documents=self._sizes[part["name"]], content=self.content(part["name"]))
+            part["documents"] = self.sizes[part["name"]]
         largest = max(part["documents"] for part in parts)
         shards = int(np.clip(-(-largest // _DOCUMENTS_A_SHARD), 1, self._job.shards))
         plan = {**vars(stamp), "parts": parts, "undated": self._undated}
@@ -131,11 +134,9 @@ class _Snapshot:
         for batch in source.batches():
             self._undated += batch["time"].null_count
             for name, table in split(batch):
-                self._sizes[name] += len(table)
+                self.sizes[name] += len(table)
                 if isinstance(source, IndexSource):
                     self.indices.update(table["_index"].unique().to_pylist())
-                columns = (table["id"].to_pylist(), table["text"].to_pylist())
-                self._digests[name] += sum(map(stable_hash, *columns))
                 yield name, table
 
 
@@ -167,9 +168,9 @@ def _stored_labels(job: JobSpec) -> Callable[[pa.Table], list[Row]]:
     columns = ["id", "label", *STAMP_COLUMNS]
     known: dict[str, list[Row]] = {}
     for partitions in (Partitions.of_intervals(job.folder), Partitions.of_relabellings(job.folder)):
-        for name in partitions.predictions.names():
-            with partitions.predictions.open(name) as file:
-                for row in pq.ParquetFile(file).read(columns).to_pylist():
+        for record in partitions.newest_first():
+            for batch in partitions.read(record.name, columns):
+                for row in batch.to_pylist():
                     known.setdefault(row.pop("id"), []).append(row)
 
     def standing(id_: str, text: str) -> Row:

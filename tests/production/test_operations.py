@@ -113,6 +113,20 @@ def test_a_late_row_joins_its_own_interval_and_undated_ones_are_counted(job, fra
     assert history.scheduled_until(job) == FIRST.end
 
 
+def test_looking_back_keeps_rows_that_the_source_no_longer_has(job, frame, trained, go_live):
+    score(job, FIRST)
+    earlier = stored(job).set_index("id")
+    go_live()
+    today = dated(frame).query("id not in @earlier.index")
+    extra = {"id": ["late", earlier.index[0]], "text": "a dog", "created": timestamp(START)}
+    pd.concat([today, pd.DataFrame(extra)]).to_parquet(job.source.path)
+    first, _ = score(job, FIRST, SECOND)
+    assert (first.documents, first.model) == (len(earlier) + 1, trained[1])
+    found = stored(job).set_index("id")
+    assert found.loc[earlier.index[1:]].equals(earlier[1:])
+    assert found.loc[extra["id"], "model"].tolist() == [trained[2]] * 2
+
+
 def test_an_id_that_comes_twice_in_an_interval_is_refused(job, frame):
     pd.concat([dated(frame), dated(frame)[:1]]).to_parquet(job.source.path)
     with pytest.raises(InputError, match="duplicate ids"):

@@ -77,3 +77,10 @@ def test_rows_of_several_files_keep_distinct_ids(tmp_path):
         {"id": "day1.csv:0", "text": "a", "time": MOMENT},
         {"id": "day2.jsonl:0", "text": "b", "time": MOMENT},
     ]
+
+
+@pytest.mark.parametrize(("cell", "spelling"), [("45322.5", None), ("2024-01-31", "%d/%m/%Y")])
+def test_a_column_with_no_readable_time_is_refused(tmp_path, cell, spelling):
+    (path := tmp_path / "day.csv").write_text(f"text,created\na,\nb,{cell}\n")
+    with pytest.raises(InputError, match=f"reads as a time, such as '{cell}'"):
+        list(DatedFiles(str(path), ("text",), "created", time_format=spelling).batches())
