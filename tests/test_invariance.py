@@ -12,9 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cpcore import NameClassifier
-from tests.conftest import CATEGORIES, PRESETS, contents, cpcore, run
+from tests.conftest import CATEGORIES, contents, cpcore, run
 
-pytestmark = pytest.mark.parametrize("preset", PRESETS)
+pytestmark = pytest.mark.parametrize(
+    "preset", ["default", "paper", pytest.param("lexical", marks=pytest.mark.slow)]
+)
 
 
 def answers(table):

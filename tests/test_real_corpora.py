@@ -10,16 +10,24 @@ import pytest
 from cpcore import NameClassifier
 from tests.conftest import ROOT, cpcore, run
 
+BOOTSTRAPPED = ["lexical", pytest.param("default", marks=pytest.mark.slow)]
+
 
 def corpus(shared, name):
     frame = pd.read_parquet(shared / name / "documents.parquet")
     return frame, frame[frame["split"] == "test"]
 
 
-@pytest.fixture(scope="module")
-def newsgroups(shared, tmp_path_factory):
+@pytest.fixture(scope="module", params=BOOTSTRAPPED)
+def newsgroups(request, shared, tmp_path_factory):
     out, folder = tmp_path_factory.mktemp("newsgroups"), shared / "newsgroups"
-    run(folder / "documents.parquet", out, categories=folder / "categories.yaml")
+    run(
+        folder / "documents.parquet",
+        out,
+        "--preset",
+        request.param,
+        categories=folder / "categories.yaml",
+    )
     return out
 
 
@@ -46,9 +54,10 @@ def test_space_is_judged_by_its_context(newsgroups, text, verdict):
     assert verdict in cpcore("explain", newsgroups / "model", text).out
 
 
-def test_a_long_tail_does_not_collapse(shared):
+@pytest.mark.parametrize("preset", BOOTSTRAPPED)
+def test_a_long_tail_does_not_collapse(shared, preset):
     frame, test = corpus(shared, "reuters90")
-    model = NameClassifier(shared / "reuters90/categories.yaml").fit(frame)
+    model = NameClassifier(shared / "reuters90/categories.yaml", preset=preset).fit(frame)
     labels = model.predict(test)
     right = [label for label, gold in zip(labels, test["labels"], strict=True) if label in gold]
     assert len(right) / len(test) >= 0.74

@@ -1,6 +1,7 @@
 """Under a real scheduler, with Postgres, OpenSearch and a browser."""
 
 import json
+from collections import Counter
 from types import SimpleNamespace
 from urllib.parse import quote
 
@@ -8,7 +9,10 @@ import pandas as pd
 import pytest
 import urllib3
 
+from cpcore.operations import training
 from cpcore.operations.registry import Registry
+from cpcore.server.address import Address
+from cpcore.server.client import Server
 from cpcore.spec.jobs import load_job
 from stack.rest import RestApi
 from stack.service import wait_for
@@ -18,6 +22,7 @@ from tests.production.jobs import dated, write_job
 from tests.production.scheduler import SECRET, airflow_on_postgres, backfill, connection
 
 INDEX, TRAIN, SCORE = "scheduled", "cpcore_daily_train", "cpcore_daily_score"
+READY = "cpcore_ready_score"
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +39,9 @@ def site(search, frame, tmp_path_factory):
         "notify": [{"use": "tests.production.notifier.FileNotifier", "arguments": arguments}],
     }
     job = load_job(write_job(folder / "daily.yaml", **keys))
+    search.create("ready", dated(frame).set_index("id").to_dict("index"))
+    source = {"connection": "search", "index": "ready"}
+    write_job(folder / "ready.yaml", source=source, sink={}, shards=1)
     (folder / "torn.yaml").write_text("source: [")
     with airflow_on_postgres(folder, AIRFLOW_CONN_SEARCH=connection(search.url)) as (airflow, api):
         yield SimpleNamespace(folder=folder, airflow=airflow, api=api, job=job, keys=keys)
@@ -53,13 +61,34 @@ def backfilled(site):
     api.unpause(SCORE)
     api.wait_for_task(SCORE, first := api.first_run(SCORE), "wait_for_model", "up_for_reschedule")
     api.unpause(TRAIN)
-    api.wait_for_task(TRAIN, training := api.first_run(TRAIN), "approve", "awaiting_input")
+    api.wait_for_task(TRAIN, fit := api.first_run(TRAIN), "approve", "awaiting_input")
     assert Registry(site.job.folder).live() is None
-    answer(api, training, "Approve")
+    answer(api, fit, "Approve")
     runs = backfill(site.airflow, api, SCORE)
     for run in runs:
         api.finish(SCORE, run)
     return SimpleNamespace(runs=runs, first=first)
+
+
+@pytest.fixture(scope="module")
+def scored(site, search):
+    """One backfilled day of a second job, whose model is trained here to save time."""
+
+    def connect(_name):
+        return Server(Address("opensearch", search.url))
+
+    job = load_job(site.folder / "ready.yaml")
+    [reference] = training.start(job, connect)
+    version = training.gate(job, reference, connect).id
+    training.publish(job, reference, "test")
+    site.api.unpause(READY)
+    [run] = backfill(site.airflow, site.api, READY, "2024-03-28T12:00:00Z")
+    site.api.finish(READY, run)
+    return SimpleNamespace(run=run, version=version)
+
+
+def test_a_backfilled_day_is_written_back(scored, search):
+    assert Counter(search.versions("ready").values()) == {2: 192, 1: 1_008}
 
 
 def test_log_in_trigger_a_run_and_open_its_report(site, documents, runs, tmp_path):
@@ -102,6 +131,7 @@ def test_a_run_with_a_wrong_parameter_is_refused(site, wrong):
     assert site.api.request("POST", "/api/v2/dags/cpcore_run/dagRuns", body).status == 400
 
 
+@pytest.mark.slow
 def test_a_seven_day_backfill_labels_every_document_once(site, backfilled, search, runs):
     assert len(backfilled.runs) == 7
     assert set(search.versions(INDEX).values()) == {2}
@@ -112,6 +142,7 @@ def test_a_seven_day_backfill_labels_every_document_once(site, backfilled, searc
     assert len(Registry(site.job.folder).releases()) == 1
 
 
+@pytest.mark.slow
 def test_drift_and_failures_reach_the_notifier(site, backfilled):
     site.api.finish(TRAIN, site.api.trigger(TRAIN, roll_back_to="previous"), "failed")
     alerts = (site.folder / "alerts").read_text()
@@ -120,15 +151,14 @@ def test_drift_and_failures_reach_the_notifier(site, backfilled):
     assert "No model was live before this one" in alerts
 
 
-def test_every_route_needs_a_login_and_access_to_its_dag(site, backfilled):
-    version = Registry(site.job.folder).live().version
+def test_every_route_needs_a_login_and_access_to_its_dag(site, scored):
     pages = {
-        SCORE: version,
-        TRAIN: "Shares and drift",
+        READY: scored.version,
+        "cpcore_ready_train": "Shares and drift",
         "cpcore_run": "Reports of",
-        f"{SCORE}/report?run_id={quote(backfilled.runs[0])}": "documents in 6",
-        f"{SCORE}/intervals/20240327T230000Z": "192 documents",
-        f"{TRAIN}/versions/{version}": "1,200 documents",
+        f"{READY}/report?run_id={quote(scored.run)}": "documents in 6",
+        f"{READY}/intervals/20240327T230000Z": "192 documents",
+        f"{READY}/versions/{scored.version}": "1,200 documents",
     }
     password = json.loads((site.airflow.home / "passwords.json").read_text())["guest"]
     guest = RestApi(site.api.url, password, "guest")
@@ -144,13 +174,13 @@ def test_every_route_needs_a_login_and_access_to_its_dag(site, backfilled):
     assert site.api.request("GET", f"/cpcore/{TRAIN}/versions/%2E%2E").status in (404, 422)
 
 
-def test_a_broken_file_shows_in_the_ui(site, backfilled):
+def test_a_broken_file_shows_in_the_ui(site, scored):
     assert "torn.yaml is not valid YAML" in json.dumps(site.api("GET", "importErrors"))
 
 
-def test_no_secret_is_in_a_log_or_the_store(site, backfilled):
+def test_no_secret_is_in_a_log_or_the_store(site, scored):
     files = [*site.folder.rglob("*.log"), *(site.folder / "store").rglob("*.*")]
-    assert len(files) > 100
+    assert len(files) > 50
     assert not [path for path in files if SECRET.encode() in path.read_bytes()]
 
 
