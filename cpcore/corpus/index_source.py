@@ -61,12 +61,12 @@ class IndexSource:
         return ((id_, row) for id_, row, _ in self._hits(required))
 
     def count(self) -> int:
-        return count(self.server, self.index, self._query()) if self.mappings else 0
+        return self._count(self._query())
 
     def count_undated(self) -> int:
         """Of all that the query matches. A malformed time that the index ignored counts too."""
         undated = {"bool": {"must_not": {"exists": {"field": self.time_field}}}}
-        return count(self.server, self.index, {"bool": {"filter": [self._wanted, undated]}})
+        return self._count({"bool": {"filter": [self._wanted, undated]}})
 
     @cached_property
     def mappings(self) -> dict[str, Json]:
@@ -74,10 +74,14 @@ class IndexSource:
             return found
         raise InputError(f"{self.server} has no index {self.index!r}. Check its name.")
 
+    def _count(self, query: Json) -> int:
+        _ = self.mappings  # Refuses a missing index, where a pattern would count 0.
+        return count(self.server, self.index, query)
+
     def _hits(self, required: dict[str, str]) -> Iterator[tuple[str, Row, Json]]:
         if self.id_column not in {None, "_id"}:
             required = {**required, str(self.id_column): "Name the ids' field with --id-column."}
-        if not self.mappings or not count(self.server, self.index, {"match_all": {}}):
+        if not self._count({"match_all": {}}):
             return  # An empty index may have no fields yet.
         paths = Columns(required).find(self._fields(), self)
         search: Json = {"query": self._query(), "_source": list(paths.values())}

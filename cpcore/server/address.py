@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from cpcore.spec.errors import InputError
 
 ELASTICSEARCH, OPENSEARCH = PRODUCTS = ("elasticsearch", "opensearch")
-_DEFAULT_PORT = 9200
+DEFAULT_PORT = 9200
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,7 @@ class Address:
     def __post_init__(self) -> None:
         if self.product not in PRODUCTS:
             raise InputError(f"Unknown server {self.product!r}. Choose {' or '.join(PRODUCTS)}.")
-        if "@" in self.url:
-            raise InputError(
-                "A server's address holds a login, and addresses are logged. Give it in "
-                "CPCORE_SERVER_USER and CPCORE_SERVER_PASSWORD, or in the connection's own fields."
-            )
+        _refuse_login(self.url)
         if self.ca_certs and not os.access(self.ca_certs, os.R_OK):
             raise InputError(f"Cannot read the CA certificates in {self.ca_certs}. Check the path.")
 
@@ -40,13 +36,12 @@ def is_server_url(location: str) -> bool:
 def parse_server_url(url: str) -> tuple[Address, str]:
     """The address and the index in `PRODUCT[+http]://HOST[:PORT]/INDEX`."""
     product, _, transport = url.lower().partition("://")[0].partition("+")
-    if "@" in url:
-        Address(ELASTICSEARCH, url)  # Refuses it before a message can repeat the password.
+    _refuse_login(url)  # Before a message can repeat the password.
     try:
         parts = urlsplit(url)
         if not is_server_url(url) or transport not in {"", "http", "https"} or not parts.hostname:
             raise ValueError
-        host = parts.netloc if parts.port else f"{parts.netloc}:{_DEFAULT_PORT}"
+        host = parts.netloc if parts.port else f"{parts.netloc}:{DEFAULT_PORT}"
     except ValueError:
         raise InputError(
             f"{url} is not a server's address. Write elasticsearch://HOST:PORT/INDEX or "
@@ -61,3 +56,11 @@ def parse_server_url(url: str) -> tuple[Address, str]:
     }
     url = f"{transport or 'https'}://{host}{prefix}"
     return Address(product, url, **login, verify_certs=True), unquote(index)
+
+
+def _refuse_login(url: str) -> None:
+    if "@" in url:
+        raise InputError(
+            "A server's address holds a login, and addresses are logged. Give it in "
+            "CPCORE_SERVER_USER and CPCORE_SERVER_PASSWORD, or in the connection's own fields."
+        )

@@ -3,7 +3,7 @@
 from airflow.sdk import Connection
 from airflow.sdk.exceptions import AirflowNotFoundException
 
-from cpcore.server.address import ELASTICSEARCH, PRODUCTS, Address
+from cpcore.server.address import DEFAULT_PORT, ELASTICSEARCH, PRODUCTS, Address
 from cpcore.server.client import Server
 from cpcore.spec.errors import InputError
 
@@ -19,10 +19,9 @@ def connect(name: str) -> Server:
     kind = connection.conn_type if connection.conn_type in PRODUCTS else ELASTICSEARCH
     scheme, _, place = connection.host.rpartition("://")
     host, slash, path = place.rstrip("/").partition("/")
-    if connection.port and not host.rpartition(":")[2].isdigit():
-        host = f"{host}:{connection.port}"
-    elif not host.rpartition(":")[2].isdigit():
-        host = f"{host}:{443 if scheme == 'https' else 9200}"
+    if not host.rpartition(":")[2].isdigit():
+        port = connection.port or (443 if scheme == "https" else DEFAULT_PORT)
+        host = f"{host}:{port}"
     return Server(
         Address(
             product=str(extra.get("product", kind)).lower(),

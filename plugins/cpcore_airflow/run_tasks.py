@@ -34,13 +34,13 @@ def _read(_given: None, context: Context) -> list[Reference]:
     for name in ("documents", "categories", "out"):
         if not params[name].strip():
             raise InputError(f"The parameter `{name}` is empty. Trigger the DAG with it.")
-    where: dict[str, Any] = {"path": params["documents"]}
+    where: dict[str, Any]
     if params["connection"]:
         where = {"connection": params["connection"], "index": params["documents"]}
     elif params["query"] or params["write_back"]:
         raise InputError("`query` and `write_back` need an index. Give its `connection`.")
     else:
-        where["path"] = _located(params["documents"])
+        where = {"path": _located(params["documents"])}
     text = tuple(params["text_columns"] or ["text"])
     source = SourceSpec(**where, query=params["query"], text=text, id=params["id_column"])
     settings = Settings(params["preset"], params["seed"])
