@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from benchmarks.measure import Cost, measure
 from cpcore.corpus.documents import FileSource
-from cpcore.encoder import MINILM, download_encoder
+from cpcore.encoder.files import MINILM, download_encoder
 from cpcore.evaluation import Evaluation, evaluate_files
 from cpcore.spec.settings import Preset
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet as pq
 
 from benchmarks.measure import measure
-from cpcore.encoder import MINILM, download_encoder
+from cpcore.encoder.files import MINILM, download_encoder
 from stack.local_airflow import LocalAirflow
 from stack.rest import RestApi
 from stack.service import free_port

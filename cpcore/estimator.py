@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self, cast
@@ -15,9 +15,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from cpcore.corpus.documents import MemorySource, as_text, join_text, text_columns_of
+from cpcore.corpus.documents import MemorySource, as_text
 from cpcore.corpus.formats import Columns
+from cpcore.corpus.frames import as_pandas, cells_of, examples_of, find_columns, texts_of
 from cpcore.corpus.predictions import PREDICTIONS
+from cpcore.encoder.files import MINILM
 from cpcore.model.explain import Explanation, explain_text
 from cpcore.model.fitted import Model
 from cpcore.model.predict import Predictions, predict_batch
@@ -26,8 +28,8 @@ from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import run_stages
 from cpcore.pipeline.store import Store
 from cpcore.spec.categories import CategoryList, load_categories
-from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Preset, Settings
+from cpcore.spec.taxonomy import Taxonomy
 
 
 class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -41,6 +43,17 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Names, mappings with a categories file's keys, `Category` objects, or such a file's path.
     preset
         "default", "lexical" or "paper".
+    multi_label
+        Whether a text may have several labels. `predict` then gives a list for each.
+    min_score
+        A text with a lower score gets no label.
+    examples
+        A few labelled texts: a mapping from text to label, (text, label) pairs, or a table or a
+        file with the text's column and `label`.
+    encoder
+        A sentence encoder's hub name or folder, in place of the English default.
+    language
+        The texts' language, such as "de".
     text_column
         A table's column of text, or several to join. A table of one column needs none.
     seed
@@ -53,7 +66,10 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     classes_
-        The categories' ids, sorted.
+        The ids of the categories that have no children, sorted.
+    estimated_accuracy_
+        How often the top category should be right, estimated without labels. None under "paper",
+        or with too few texts.
     """
 
     def __init__(
@@ -61,6 +77,11 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         categories: CategoryList,
         *,
         preset: str = "default",
+        multi_label: bool = False,
+        min_score: float = 0,
+        examples: Any = None,
+        encoder: str | os.PathLike[str] | None = None,
+        language: str | None = None,
         text_column: str | Sequence[str] | None = None,
         seed: int = 0,
         wordnet: str | None = None,
@@ -68,6 +89,11 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.categories = categories
         self.preset = preset
+        self.multi_label = multi_label
+        self.min_score = min_score
+        self.examples = examples
+        self.encoder = encoder
+        self.language = language
         self.text_column = text_column
         self.seed = seed
         self.wordnet = wordnet
@@ -75,8 +101,18 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from unlabelled texts. `y` is never read."""
-        settings = Settings(cast(Preset, self.preset), self.seed, self.wordnet)
-        job = Job(MemorySource(self._texts(X)), load_categories(self.categories), settings)
+        settings = Settings(
+            cast(Preset, self.preset),
+            self.seed,
+            self.wordnet,
+            os.fspath(self.encoder) if self.encoder else None,
+            self.language,
+            self.multi_label,
+            self.min_score,
+        )
+        categories = load_categories(self.categories)
+        examples = examples_of(self.examples, Taxonomy(categories), self.text_column)
+        job = Job(self._source(X), categories, settings, examples=examples)
         with TemporaryDirectory(prefix="cpcore-") as scratch:
             model = run_stages(job, Store(os.fspath(self.work_dir or scratch)), "model").model
         for note in model.about.notes:
@@ -84,12 +120,16 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._adopt(model)
 
     def predict(self, X: Any) -> NDArray[np.object_]:
-        """Each text's label, or None where it has none."""
-        labels = [label for each in self._predict(X) for label in each.table["label"].to_pylist()]
-        return np.array(labels, object)
+        """Each text's label, or None where it has none. With `multi_label`, a list of them."""
+        tables = [each.table for each in self._predict(X)]
+        column = "labels" if self.model_.about.multi_label else "label"
+        return np.fromiter((cell for table in tables for cell in table[column].to_pylist()), object)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Chances in the order of `classes_`. Rows sum to 1, unless there is only one category."""
+        """Chances in the order of `classes_`, given that a text fits one, so rows sum to 1.
+
+        With `multi_label` or a single category, each column is that category's own chance.
+        """
         chances = [each.chances for each in self._predict(X)]
         return np.concatenate([np.empty((0, len(self.classes_))), *chances])
 
@@ -99,32 +139,30 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             [PREDICTIONS.empty_table(), *(each.table for each in self._predict(X))]
         )
         frame = table.to_pandas()
-        for name in ("labels", "evidence"):
+        for name in ("labels", "evidence", "path"):
             frame[name] = pd.Series(table[name].to_pylist(), dtype=object)
-        X = _as_pandas(X)
+        X = as_pandas(X)
         if isinstance(X, pd.Series | pd.DataFrame):
             frame.index = X.index
-        if isinstance(X, pd.DataFrame) and "id" in (columns := _find(X, Columns({}, ("id",)))):
-            frame["id"] = pd.array(_cells(columns["id"]), frame["id"].dtype)
+        if isinstance(X, pd.DataFrame) and (found := find_columns(X, Columns({}, ("id",)))):
+            frame["id"] = pd.array(cells_of(found["id"]), frame["id"].dtype)
         return frame
 
     def explain(self, text: str) -> Explanation:
         """One text's prediction, and each rule match with the verdict on its context."""
-        check_is_fitted(self)
-        return explain_text(self.model_, text)
+        return explain_text(self._model(), text)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of texts whose label is `y`'s, or is in it where `y` holds lists."""
         hits = [
             label in set(map(as_text, gold if pd.api.types.is_list_like(gold) else [gold]))
-            for label, gold in zip(self.predict(X), y, strict=True)
+            for label, gold in zip(self.classify(X)["label"], y, strict=True)
         ]
         return float(np.average(hits, weights=sample_weight))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model folder that the command line also reads."""
-        check_is_fitted(self)
-        save_model(self.model_, Path(path))
+        save_model(self._model(), Path(path))
 
     @classmethod
     def load(
@@ -135,6 +173,10 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         made = cls(
             list(about.categories),
             preset=about.preset.value,
+            multi_label=about.multi_label,
+            min_score=about.min_score,
+            encoder=about.encoder.repository if about.encoder and about.encoder != MINILM else None,
+            language=about.language,
             text_column=text_column,
             seed=about.seed,
         )
@@ -148,41 +190,20 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, model: Model) -> Self:
         self.model_ = model
-        self.classes_ = np.array(model.category_ids, object)
+        self.classes_ = np.array(model.taxonomy.leaves, object)
+        self.estimated_accuracy_ = model.about.accuracy
         return self
 
-    def _predict(self, X: Any) -> Iterator[Predictions]:
+    def _model(self) -> Model:
+        """`min_score` needs no new fit."""
         check_is_fitted(self)
-        return (
-            predict_batch(self.model_, batch) for batch in MemorySource(self._texts(X)).batches()
-        )
+        if self.min_score != self.model_.about.min_score:
+            self.model_ = self.model_.with_min_score(self.min_score)
+        return self.model_
 
-    def _texts(self, X: Any) -> list[str]:
-        if isinstance(X, str | bytes | Mapping) or not isinstance(X, Iterable | pa.Table):
-            raise InputError(
-                f"Expected several texts, and got one {type(X).__name__}. Pass a list."
-            )
-        X = _as_pandas(X)
-        if not isinstance(X, pd.DataFrame):
-            return _cells(X)
-        if self.text_column is None and X.shape[1] == 1:
-            return _cells(X.iloc[:, 0])
-        names = self.text_column or "text"
-        columns = _find(X, Columns(text_columns_of([names] if isinstance(names, str) else names)))
-        return list(map(join_text, zip(*map(_cells, columns.values()), strict=True)))
+    def _predict(self, X: Any) -> Iterator[Predictions]:
+        model = self._model()
+        return (predict_batch(model, batch) for batch in self._source(X).batches())
 
-
-def _as_pandas(X: Any) -> Any:
-    if isinstance(X, pa.Table | pa.RecordBatch | pa.Array | pa.ChunkedArray):
-        return X.to_pandas()
-    return pd.DataFrame(X) if isinstance(X, np.ndarray) and X.ndim == 2 else X
-
-
-def _find(frame: pd.DataFrame, columns: Columns) -> dict[str, pd.Series]:
-    present = list(map(str, frame.columns))
-    found = columns.find(present, "The table")
-    return {name: frame.iloc[:, present.index(column)] for name, column in found.items()}
-
-
-def _cells(values: Any) -> list[str]:
-    return ["" if value is pd.NA else as_text(value) for value in values]
+    def _source(self, X: Any) -> MemorySource:
+        return MemorySource(texts_of(X, self.text_column))

@@ -1,6 +1,5 @@
 """Score predictions against gold labels. No other module reads gold labels."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,10 @@ import pyarrow as pa
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from cpcore.corpus.documents import Records, as_text, refuse_duplicate_ids
-from cpcore.corpus.predictions import read_predictions
+from cpcore.corpus.documents import Records, refuse_duplicate_ids
+from cpcore.corpus.gold import labels_in
+from cpcore.corpus.predictions import Verdict, read_predictions
 from cpcore.spec.errors import InputError
-
-_QUOTED = re.compile(r"""(["'])(.*?)\1""")
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class CategoryScores:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Shares from 0 to 1. All but `accuracy` are of `label`, so a null counts as a miss."""
+    """Shares from 0 to 1. Precision, recall and F1 are of `labels`, so a null is a miss."""
 
     documents: int  # with both a gold label and a prediction
     without_gold: int
@@ -46,16 +44,14 @@ def evaluate_files(predictions: Path, documents: Records, label_column: str) -> 
     return evaluate(list(read_predictions(predictions)), documents, label_column)
 
 
-def evaluate(
-    rows: Sequence[tuple[str, str, str]], documents: Records, label_column: str
-) -> Evaluation:
-    """Join each id, `best` and `label` to the gold labels. Either side may have more rows."""
+def evaluate(rows: Sequence[Verdict], documents: Records, label_column: str) -> Evaluation:
+    """Join the predictions to the gold labels. Either side may have more rows."""
     column = {label_column: "Name the gold labels' column with --label-column."}
     cells = [(id_, row[label_column]) for id_, row in documents.rows(column)]
     for ids in (rows, cells):
         refuse_duplicate_ids(pa.chunked_array([[row[0] for row in ids]], pa.string()))
-    predicted = {id_: (best, label) for id_, best, label in rows}
-    categories = {best.casefold(): best for best, _ in predicted.values() if best}
+    predicted = {row.id: row for row in rows}
+    categories = {id_.casefold(): id_ for row in rows for id_ in (row.best, *row.labels) if id_}
     gold = {id_: labels for id_, cell in cells if (labels := _labels(cell, categories))}
     shared = [id_ for id_ in gold if id_ in predicted]
     if not shared:
@@ -78,9 +74,9 @@ def evaluate(
 
 
 def _score(
-    predicted: Sequence[tuple[str, str]], gold: Sequence[Collection[str]], **left_out: int
+    predicted: Sequence[Verdict], gold: Sequence[Collection[str]], **left_out: int
 ) -> Evaluation:
-    given = [[label] if label else [] for _, label in predicted]
+    given = [row.labels for row in predicted]
     names = sorted({label for labels in [*gold, *given] for label in labels})
     # Two spare columns keep scikit-learn from reading one or two categories as a binary task.
     binarizer = MultiLabelBinarizer(classes=[*names, "", " "], sparse_output=True)
@@ -89,8 +85,8 @@ def _score(
     each = np.array(precision_recall_fscore_support(truth, guess, **options))
     micro = precision_recall_fscore_support(truth, guess, average="micro", **options)
     hits = [
-        (best in labels, label in labels, bool(label))
-        for (best, label), labels in zip(predicted, gold, strict=True)
+        (row.best in labels, row.label in labels, bool(row.label))
+        for row, labels in zip(predicted, gold, strict=True)
     ]
     accuracy, label_accuracy, coverage = np.mean(hits, axis=0).tolist()
     return Evaluation(
@@ -111,15 +107,9 @@ def _score(
 
 
 def _labels(cell: object, categories: dict[str, str]) -> set[str]:
-    """A list, one label, or a list written into one cell. Letter case does not count."""
-    items = [as_text(item) for item in (cell if isinstance(cell, list) else [cell])]
-    if len(items) == 1 and (text := items[0].strip()).casefold() not in categories:
-        if text.startswith("[") and text.endswith("]"):
-            items = [item for _, item in _QUOTED.findall(text)] or text[1:-1].split(",")
-        elif any(part.strip().casefold() in categories for part in re.split("[;|,]", text)):
-            items = re.split("[;|,]", text)
+    """Letter case does not count."""
+    labels = labels_in(cell, lambda label: label.casefold() in categories)
     exact = set(categories.values())
-    labels = filter(None, map(str.strip, items))
     return {
         label if label in exact else categories.get(label.casefold(), label) for label in labels
     }

@@ -22,12 +22,19 @@ def optional(section: str, title: str, description: str, kind: str = "string") -
     return Param(None, type=["null", kind], section=section, title=title, description=description)
 
 
-FILES, SERVER, TUNING = "Columns", "Elasticsearch or OpenSearch", "Tuning"
+LABELS, FILES, SERVER, TUNING = "Labelling", "Columns", "Elasticsearch or OpenSearch", "Tuning"
 params: dict[str, Any] = {
     "documents": required("Documents", "A file, a folder or a URL; with a connection, an index."),
     "categories": required("Categories", "A file with one name a line, or YAML."),
     "out": required("Output folder", "A path or a URL."),
     "preset": Param("default", type="string", enum=list(map(str, Preset)), title="Preset"),
+    "multi_label": Param(False, type="boolean", section=LABELS, title="Several labels"),
+    "min_score": Param(
+        0, type="number", minimum=0, maximum=1, section=LABELS, title="Minimum score"
+    ),
+    "examples": optional(LABELS, "Examples", "A file of a few labelled rows."),
+    "encoder": optional(LABELS, "Encoder", "A hub name or a folder. The default reads English."),
+    "language": optional(LABELS, "Language", "Such as de. By default, English."),
     "text_columns": optional(FILES, "Text columns", "One a line. By default, text.", "array"),
     "id_column": optional(FILES, "Id column", "By default, id or the row number."),
     "label_column": optional(FILES, "Gold labels", "For evaluation only. By default, labels."),

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from cpcore.encoder import MINILM, download_encoder
+from cpcore.encoder.files import MINILM, download_encoder
 from tests.conftest import CATEGORIES, contents, cpcore
 
 

@@ -1,15 +1,15 @@
 """What the second step learns from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from cpcore.encoder import Encoder
-from cpcore.spec.categories import Category
 from cpcore.text.arrays import Flags, Floats
+
+NEAR_EVERYTHING = 0.3  # the part of its mean cosine that is taken from each name
+_FULL_LENGTH = 40  # distinct terms at which a text's words are trusted fully beside the encoder
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,15 @@ class Embeddings:
 
 @dataclass(frozen=True)
 class Material:
-    counts: sparse.csr_array  # documents by terms; the teacher's documents come first
+    """The teacher's documents come first, and the user's examples come first among those."""
+
+    counts: sparse.csr_array  # documents by terms
     is_content: Flags  # of each term
     names: sparse.csr_array  # categories by terms: names and descriptions
     rules: sparse.csr_array  # categories by terms: each rule's weight
     validated: Floats  # the first step's scores for the teacher's documents
+    cues: Floats  # for the same: 1 where the user's terms include a category, and -1 exclude it
+    examples: Flags  # examples by categories; one that fits none has an empty row
     embeddings: Embeddings | None
 
     @property
@@ -41,21 +45,42 @@ class Material:
         frequency = np.bincount(self.counts.indices, minlength=self.counts.shape[1])
         return np.asarray(np.log((1 + self.counts.shape[0]) / (1 + frequency)) + 1, np.float32)
 
+    @cached_property
+    def mentions(self) -> Flags:
+        """Where a document uses a category's words in its sense."""
+        return np.asarray((self.validated > 0) | (self.cues > 0))
 
-def encode_names(categories: Sequence[Category], encoder: Encoder) -> Floats:
-    """For each category, the mean of its names, bare and in a sentence, and of its description."""
-    vectors = []
-    for category in categories:
-        texts = [*category.names, *(f"This text is about {name}." for name in category.names)]
-        vectors.append(encoder.encode([*texts, *filter(None, [category.description])]).mean(axis=0))
-    return unit_rows(np.array(vectors))
+    @cached_property
+    def mention_strengths(self) -> Floats:
+        """The same from 0 to 1, on each category's own scale."""
+        scores = self.validated
+        strong = [np.quantile(each[each > 0], 0.8) if each.any() else 1 for each in scores.T]
+        return np.maximum(np.minimum(scores / np.array(strong, np.float32), 1), self.cues)
 
+    @cached_property
+    def fullness(self) -> float:
+        """From 0 to 1, with the length of the texts."""
+        terms = self.is_content[self.counts.indices].sum() / self.counts.shape[0]
+        return min(float(terms) / _FULL_LENGTH, 1)
 
-def unit_rows(matrix: Floats) -> Floats:
-    return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9))
+    @cached_property
+    def exclusiveness(self) -> float:
+        """Of the texts that use a word of some name, the share that point to just one category."""
+        pointed_to = np.diff((self.counts[: self.taught] @ self.names.T).indptr)
+        return float((pointed_to == 1).sum() + 1) / float((pointed_to > 0).sum() + 1)
+
+    @property
+    def trust_in_words(self) -> float:
+        """Words mislead where texts are short and names share them, as `card` is in a bank."""
+        return max(self.fullness, self.exclusiveness)
 
 
 def standardise(scores: Floats) -> Floats:
     """Centre each row and scale the whole to unit deviation, so that signals can be added."""
     centred = scores - scores.mean(axis=1, keepdims=True)
     return np.asarray(centred / max(centred.std(), 1e-9), np.float32)
+
+
+def ramp(value: Floats | float, start: float, end: float) -> Floats:
+    """0 at `start`, 1 at `end`, and level beyond them."""
+    return np.asarray(np.clip((value - start) / (end - start), 0, 1), np.float32)

@@ -10,12 +10,13 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from cpcore.bootstrap.material import Material, unit_rows
+from cpcore.bootstrap.material import Material
 from cpcore.bootstrap.student import weigh
-from cpcore.text.arrays import Floats, Integers
+from cpcore.text.arrays import Floats, Integers, count_pairs, unit_rows
 
 _LSA_DIMENSIONS = 200
-_LSA_BESIDE_ENCODER = 0.7
+_LEAST_LSA, _MOST_LSA = 0.2, 0.85  # its weight beside the encoder
+_NEIGHBOURS_IN_FEATURES = 0.5
 _NEIGHBOURS = 15
 _BLOCK = 500
 _SPREAD_STEPS = 6
@@ -35,13 +36,16 @@ class Space:
         dimensions = max(min(_LSA_DIMENSIONS, tfidf.shape[0] // 5, tfidf.shape[1]), 1)
         topics = randomized_svd(tfidf, dimensions, n_iter=3, transpose=True, random_state=seed)[2].T
         tfidf = tfidf[: material.taught]
-        features = _centred(unit_rows(tfidf @ topics))
+        features = centred(unit_rows(tfidf @ topics))
         if material.embeddings:
-            blocks = [_centred(material.embeddings.documents), _LSA_BESIDE_ENCODER * features]
+            weight = _LEAST_LSA + (_MOST_LSA - _LEAST_LSA) * material.trust_in_words
+            blocks = [centred(material.embeddings.documents), weight * features]
             features = unit_rows(np.hstack(blocks))
         # A small category must be able to supply its own neighbours.
         neighbours = int(np.clip(material.taught // (4 * material.categories), 1, _NEIGHBOURS))
-        return cls(tfidf, topics, features, _neighbour_graph(features, neighbours))
+        graph = _neighbour_graph(features, neighbours)
+        features = unit_rows(features + _NEIGHBOURS_IN_FEATURES * (graph @ features))
+        return cls(tfidf, topics, features, graph)
 
     def topic_cosines(self, queries: sparse.csr_array) -> Floats:
         return unit_rows(self.tfidf @ self.topics) @ unit_rows(queries @ self.topics).T
@@ -51,14 +55,27 @@ class Space:
 
     def spread(self, beliefs: Floats) -> Floats:
         """Mix each document's beliefs with those of its neighbourhood."""
-        mixed = beliefs
+        mixed, own = beliefs, (1 - _FROM_NEIGHBOURS) * beliefs
         for _ in range(_SPREAD_STEPS):
-            mixed = (1 - _FROM_NEIGHBOURS) * beliefs + _FROM_NEIGHBOURS * (self.graph @ mixed)
+            mixed = own + _FROM_NEIGHBOURS * (self.graph @ mixed)
         return mixed
 
 
-def _centred(vectors: Floats) -> Floats:
+def centred(vectors: Floats) -> Floats:
     return unit_rows(vectors - vectors.mean(axis=0))
+
+
+def members_of(groups: Integers, count: int) -> sparse.csr_array:
+    """Groups by rows: 1 for each member."""
+    return count_pairs(groups, np.arange(len(groups)), (count, len(groups)))
+
+
+def k_means(vectors: Floats, centres: Floats, rounds: int) -> Floats:
+    """On the sphere, from the given centres. One that loses its members is dropped."""
+    for _ in range(rounds):
+        sums = members_of((vectors @ centres.T).argmax(axis=1), len(centres)) @ vectors
+        centres = unit_rows(sums[sums.any(axis=1)])
+    return centres
 
 
 def _neighbour_graph(features: Floats, neighbours: int) -> sparse.csr_array:

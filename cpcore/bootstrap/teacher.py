@@ -1,83 +1,165 @@
 """The teacher: label a sample of the corpus by self-training from the names and the first step."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
-from scipy.special import entr, expit, softmax
+from scipy.special import entr, softmax
 
-from cpcore.bootstrap.material import Material, standardise
+from cpcore.bootstrap import start as start_scores
+from cpcore.bootstrap.material import Material, ramp, standardise
+from cpcore.bootstrap.scope import chance_outside
 from cpcore.bootstrap.space import Space
-from cpcore.bootstrap.student import weigh
-from cpcore.text.arrays import Floats
+from cpcore.text.arrays import Flags, Floats
 
-_ROUNDS = 5
-_SHARPNESS = 2.5
-_FULL_LENGTH = 40  # distinct terms at which a text's words are trusted fully beside the encoder
+_ROUNDS, _TRIAL_ROUNDS = 5, 3
+_SHARPNESS = 3.0
 _EVEN, _SKEWED = 0.7, 0.4
-_EVEN_ANCHOR = 0.25  # the start scores' weight in each round; LSA alone drifts, and gets twice it
+_EVEN_ANCHOR = 0.2  # the start scores' weight in each round; LSA alone drifts, and gets twice it
+_FEW_EACH = 12  # documents a category at which their centroid is worth no more than the name
 _SHARE_PRIOR, _MATCH_PRIOR = 0.35, 0.4
-_NAMES_TOPIC = 0.35  # the cosine to a name above which a text is clearly about it
-_WAY_TO_YES = 0.55  # how far from the typical other text to the typical clear case
+_AGREEMENT_PRIOR = 0.2
+_UNMENTIONED = (0.03, 0.01)  # the share of a category's documents that mention it
+_UNWANTED = (0.65, 0.45)  # the share that would choose it by its name alone
+_FEW_EXPECTED, _BENEFIT = (5, 2), 0.25
+_DOUBT, _CUE = 3.0, 3.0
+_EXAMPLES, _EXAMPLE_ANCHOR = 0.5, 0.3
+_BLIND, _BLIND_WITHOUT_ENCODER = 0.09, 0.3
+_HOLD, _EXCLUSIVE = 3.0, (0.65, 0.9)
 
 
-def teach(material: Material, seed: int) -> Floats:
-    """Each of the teacher's documents' chance of each class."""
+@dataclass(frozen=True)
+class Teaching:
+    """What the teacher makes of each of its documents."""
+
+    beliefs: Floats  # the chance of each category, if it fits any
+    by_names: Floats  # the same before self-training, as a second witness
+    outside: Floats  # the chance that it fits none
+    unsupported: Flags  # of each category: the corpus hardly has it
+    blind_spot: float = 0  # the share of texts on which both witnesses make the same mistake
+
+
+def teach(material: Material, seed: int) -> Teaching:
     space = Space.build(material, seed)
     if material.categories == 1:
-        return _yes_or_no(material, space)
-    start = _start_scores(material, space)
-    # Self-training hands every name an equal cluster, which ruins a long tail. Priors mend that
-    # but cost an even corpus, so a trial run measures how far to fade them in.
-    trial = _self_train(space, start, share_prior=0.3, rounds=3)
-    evenness = np.exp(entr(trial.mean(axis=0)).sum()) / material.categories
-    skew = float(np.clip((_EVEN - evenness) / (_EVEN - _SKEWED), 0, 1))
-    anchor = (_EVEN_ANCHOR + skew * (1 - _EVEN_ANCHOR)) * (1 if material.embeddings else 2)
+        certain = np.ones((material.taught, 1), np.float32)
+        return Teaching(
+            certain, certain, chance_outside(material, space, certain), np.zeros(1, bool)
+        )
+    training = _with_priors(
+        _SelfTraining(material, space, start_scores.from_names(material, space))
+    )
+    beliefs = training.run()
+    # Self-training hands every name a cluster, whether the corpus has that topic or not.
+    drifted = _drifted(material, beliefs)
+    doubts = _doubts(training, beliefs) * ~drifted
+    if doubts.any() or drifted.any():
+        training = replace(training, bias=training.bias - _DOUBT * doubts, drifted=drifted)
+        beliefs = training.run()
+    worth = 0.0
+    if material.examples.any():
+        shown, worth = start_scores.from_examples(material, space, beliefs)
+        start = standardise(training.start + _EXAMPLES * worth * shown)
+        training = replace(training, start=start, anchor=training.anchor + _EXAMPLE_ANCHOR * worth)
+        beliefs = training.run()
+    outside = chance_outside(material, space, beliefs)
+    unsupported = _unsupported(material, beliefs, doubts)
+    blind_spot = _blind_spot(material) / (1 + worth)
+    return Teaching(beliefs, training.run(0), outside, unsupported, blind_spot)
+
+
+@dataclass(frozen=True)
+class _SelfTraining:
+    material: Material
+    space: Space
+    start: Floats
+    anchor: float = 1
+    share_prior: float = 0.3
+    bias: Floats | float = 0
+    drifted: Flags | bool = False
+
+    def run(self, rounds: int = _ROUNDS) -> Floats:
+        votes, material = self.start.argmax(axis=1), self.material
+        beliefs = self._believe(self.start)
+        for _ in range(rounds):
+            sizes = beliefs.sum(axis=0) + 1e-2
+            # A rare category swells with texts that its name would never have drawn.
+            backed = beliefs[np.arange(len(votes)), votes]
+            agreement = (np.bincount(votes, backed, len(sizes)) + 0.5) / (sizes + 1)
+            swollen = np.minimum(np.log(agreement / backed.mean()), 0).astype(np.float32)
+            priors = self.share_prior * np.log(sizes)
+            priors += _AGREEMENT_PRIOR * material.exclusiveness**2 * swollen
+            nearness = self.space.centroid_cosines(self._memberships(beliefs))
+            beliefs = self._believe(standardise(nearness) + self.anchor * self.start + priors)
+        return beliefs
+
+    def _memberships(self, beliefs: Floats) -> Floats:
+        """Validated mentions hold a centroid, or a large unnamed topic would carry it off."""
+        material = self.material
+        # Without an encoder, the mentions already shape the space itself.
+        everywhere = ramp(material.exclusiveness, *_EXCLUSIVE) * bool(material.embeddings)
+        trust = np.maximum(everywhere, self.drifted)
+        hold = 1 + _HOLD * trust * material.mention_strengths
+        return np.asarray(beliefs ** (1 + material.trust_in_words / 2) * hold)
+
+    def _believe(self, scores: Floats) -> Floats:
+        scores = scores + self.bias + _CUE * self.material.cues
+        own = self._with_given(softmax(_SHARPNESS * scores, axis=1))
+        return self._with_given(self.space.spread(own))
+
+    def _with_given(self, beliefs: Floats) -> Floats:
+        examples = self.material.examples
+        rows = np.flatnonzero(examples.any(axis=1))
+        beliefs[rows] = examples[rows] / examples[rows].sum(axis=1, keepdims=True)
+        return beliefs
+
+
+def _with_priors(trial: _SelfTraining) -> _SelfTraining:
+    """Priors save a long tail but cost an even corpus, so a trial measures how far to fade in."""
+    material = trial.material
+    evenness = np.exp(entr(trial.run(_TRIAL_ROUNDS).mean(axis=0)).sum()) / material.categories
+    skew = float(ramp(evenness, _EVEN, _SKEWED))
+    anchor = min(_EVEN_ANCHOR + _FEW_EACH * material.categories / material.taught, 1)
+    anchor = (anchor + skew * (1 - anchor)) * (1 if material.embeddings else 2)
     winners = material.validated.argmax(axis=1)[material.validated.any(axis=1)]
     matches = np.bincount(winners, minlength=material.categories).astype(np.float32)
     bias = skew * _MATCH_PRIOR * np.log1p(matches)
-    return _self_train(space, start, skew * _SHARE_PRIOR, _ROUNDS, anchor, bias)
+    return replace(trial, anchor=anchor, share_prior=skew * _SHARE_PRIOR, bias=bias)
 
 
-def _start_scores(material: Material, space: Space) -> Floats:
-    idf = material.idf * material.is_content
-    names = weigh(material.names, idf)
-    by_topic = standardise(space.topic_cosines(names))
-    total = material.validated.sum(axis=1, keepdims=True)
-    by_context = standardise(material.validated / np.maximum(total, 1e-9))
-    if not material.embeddings:
-        by_rules = standardise(space.topic_cosines(weigh(material.rules, idf)))
-        return standardise(by_topic + by_rules + 0.4 * by_context)
-    cosines = material.embeddings.documents @ material.embeddings.names.T
-    # Some names are near every text.
-    by_encoder = standardise(cosines - 0.3 * cosines.mean(axis=0))
-    by_words = standardise((space.tfidf @ names.T).toarray())
-    length = min(space.tfidf.nnz / material.taught / _FULL_LENGTH, 1)
-    return standardise(by_encoder + 0.1 * by_words + 0.3 * length * (by_topic + by_context))
+def _doubts(training: _SelfTraining, beliefs: Floats) -> Floats:
+    """From 0 to 1: a category's documents neither mention it, nor are nearest to its name."""
+    material, best = training.material, beliefs.argmax(axis=1)
+    sizes = np.maximum(np.bincount(best, minlength=material.categories), 1)
+    wanted = np.bincount(best, training.start.argmax(axis=1) == best, material.categories)
+    doubts = ramp(_mentions(material, beliefs) / sizes, *_UNMENTIONED)
+    # Where no mention was to be expected, as in another language, their absence says nothing.
+    expected = sizes * _mentions(material, beliefs).sum() / material.taught
+    doubts *= ramp(wanted / sizes + _BENEFIT * ramp(expected, *_FEW_EXPECTED), *_UNWANTED)
+    return np.asarray(doubts * ~material.examples.any(axis=0))
 
 
-def _self_train(
-    space: Space,
-    start: Floats,
-    share_prior: float,
-    rounds: int,
-    anchor: float = 1,
-    bias: Floats | int = 0,
-) -> Floats:
-    beliefs = space.spread(softmax(_SHARPNESS * (start + bias), axis=1))
-    for _ in range(rounds):
-        shares = share_prior * np.log(beliefs.mean(axis=0) + 1e-6)
-        scores = standardise(space.centroid_cosines(beliefs**2)) + anchor * start + bias + shares
-        beliefs = space.spread(softmax(_SHARPNESS * scores, axis=1))
-    return beliefs
+def _drifted(material: Material, beliefs: Floats) -> Flags:
+    """Many documents mention the category, and its own do so less than the corpus at large."""
+    shares = np.bincount(beliefs.argmax(axis=1), minlength=material.categories) / material.taught
+    expected = shares * material.mentions.sum(axis=0)
+    return np.asarray((expected > _FEW_EACH) & (_mentions(material, beliefs) < expected))
 
 
-def _yes_or_no(material: Material, space: Space) -> Floats:
-    """With no rival to compare with: is a document nearer the clear cases than the rest are?"""
-    clear = material.validated[:, 0] > 0
-    if material.embeddings:
-        clear |= material.embeddings.documents @ material.embeddings.names[0] > _NAMES_TOPIC
-    chance = clear.astype(np.float32)[:, None]
-    if clear.any() and not clear.all():
-        nearness = space.spread(space.centroid_cosines(chance * space.spread(chance) ** 2))
-        yes, no = np.median(nearness[clear]), np.median(nearness[~clear])
-        if yes > no:
-            chance = expit(8 * ((nearness - no) / (yes - no) - _WAY_TO_YES))
-    return np.hstack([chance, 1 - chance])
+def _unsupported(material: Material, beliefs: Floats, doubts: Floats) -> Flags:
+    sizes = np.bincount(beliefs.argmax(axis=1), minlength=material.categories)
+    unmentioned = _mentions(material, beliefs) <= _UNMENTIONED[0] * sizes + 1
+    tiny = sizes < (0.1 + 0.15 * doubts) * material.taught / material.categories
+    return np.asarray(unmentioned & tiny & ~material.examples.any(axis=0))
+
+
+def _blind_spot(material: Material) -> float:
+    """Names that share words mislead every witness alike, and more so with no encoder."""
+    by_words_alone = 0 if material.embeddings else 1 - material.trust_in_words
+    return _BLIND * (1 - material.exclusiveness) + _BLIND_WITHOUT_ENCODER * by_words_alone
+
+
+def _mentions(material: Material, beliefs: Floats) -> Floats:
+    """How many of each category's documents mention it."""
+    best = beliefs.argmax(axis=1)
+    own = material.mentions[np.arange(len(best)), best]
+    return np.asarray(np.bincount(best, own, material.categories), float)

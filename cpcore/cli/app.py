@@ -10,7 +10,6 @@ import typer
 
 import cpcore
 from cpcore.cli import options
-from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import CpcoreError
 from cpcore.spec.locations import is_url
 from cpcore.spec.settings import Preset, Settings
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from cpcore.corpus.documents import FileSource
     from cpcore.corpus.index_source import IndexSource
     from cpcore.pipeline.artifacts import Artifacts
+    from cpcore.pipeline.job import Job
 
 app = typer.Typer(
     add_completion=False,
@@ -62,6 +62,11 @@ def run(
         Path, typer.Option(metavar="DIR", help="Folder for the model, predictions and report.")
     ],
     preset: options.PresetChoice = Preset.DEFAULT,
+    multi_label: options.MultiLabel = False,
+    min_score: options.MinScore = None,
+    examples: options.Examples = None,
+    encoder: options.Encoder = None,
+    language: options.Language = None,
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
@@ -85,10 +90,11 @@ def run(
     from cpcore.report.summary import Summary
 
     folder = RunFolder(out)
-    folder.check(*inputs.paths_of(source), categories)
-    settings, work_dir = Settings(preset, seed, wordnet), work_dir or str(out.absolute() / "work")
+    folder.check(*inputs.paths_of(source, categories, examples))
+    settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
+    job = inputs.open_job(source, categories, examples, settings, engine)
     target = inputs.open_sink(sink, sink_field, source)
-    given = _run_job(source, categories, settings, engine, work_dir, shards, "report")
+    given = _run_job(job, source, work_dir or str(out.absolute() / "work"), shards, "report")
     folder.publish(given)
     display.show_summary(Summary.from_table(given["report"].table("summary")))
     display.show_model(given.model.about)
@@ -104,6 +110,11 @@ def fit(
     categories: options.Categories,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="Folder for the model.")],
     preset: options.PresetChoice = Preset.DEFAULT,
+    multi_label: options.MultiLabel = False,
+    min_score: options.MinScore = None,
+    examples: options.Examples = None,
+    encoder: options.Encoder = None,
+    language: options.Language = None,
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
@@ -121,13 +132,15 @@ def fit(
     from cpcore.corpus.outputs import check_output
     from cpcore.model.storage import check_model_path, save_model
 
-    check_output(out, *inputs.paths_of(source), categories, *([Path(work_dir)] if work_dir else []))
+    check_output(out, *inputs.paths_of(source, categories, examples, work_dir))
     check_model_path(out)
+    settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
+    job = inputs.open_job(source, categories, examples, settings, engine)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
-        settings, work_dir = Settings(preset, seed, wordnet), work_dir or scratch
-        model = _run_job(source, categories, settings, engine, work_dir, shards, "model").model
+        model = _run_job(job, source, work_dir or scratch, shards, "model").model
     save_model(model, out)
     display.show_rules(model)
+    display.show_estimate(model.about.accuracy)
     display.show_model(model.about)
     display.show_paths(model=out)
 
@@ -137,6 +150,7 @@ def predict(
     model: options.Model,
     documents: options.Documents,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .parquet, .csv or .jsonl file.")],
+    min_score: options.MinScore = None,
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
@@ -149,7 +163,7 @@ def predict(
     from cpcore.cli.streaming import predict_stream
 
     source = inputs.open_source(documents, text_column, id_column, encoding, query)
-    summary, ledger = predict_stream(model, source, out, sink, sink_field)
+    summary, ledger = predict_stream(model, min_score, source, out, sink, sink_field)
     display.show_summary(summary)
     display.show_paths(predictions=out)
     if ledger:
@@ -199,32 +213,23 @@ def explain(
 
 
 @app.command()
-def download() -> None:
+def download(encoder: options.Encoder = None) -> None:
     """Fetch the encoder ahead, for machines that will have no network."""
-    from cpcore.encoder import MINILM, download_encoder
+    from cpcore.encoder.files import download_encoder, find_encoder
 
-    _, tokenizer = download_encoder(MINILM)
-    typer.echo(f"The encoder {MINILM.repository} is in {tokenizer.parent}")
+    spec = find_encoder(encoder)
+    typer.echo(f"The encoder {spec.repository} is in {download_encoder(spec)}")
 
 
 def _run_job(
-    source: "FileSource | IndexSource",
-    categories: Path,
-    settings: Settings,
-    engine: str | None,
-    work_dir: str,
-    shards: int,
-    last: str,
+    job: "Job", source: "FileSource | IndexSource", work_dir: str, shards: int, last: str
 ) -> "Artifacts":
-    listed = load_categories(categories)
     from cpcore.cli import inputs, progress
     from cpcore.corpus.outputs import check_output
-    from cpcore.pipeline.job import Job
     from cpcore.pipeline.runner import run_stages
     from cpcore.pipeline.store import Store
 
     if not is_url(work_dir):
         check_output(Path(work_dir), *filter(Path.is_dir, inputs.paths_of(source)))
-    job = Job(source, listed, settings, inputs.open_engine(engine))
     with progress.stage_listener() as listen:
         return run_stages(job, Store(work_dir), last, shards, listen)

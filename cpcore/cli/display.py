@@ -37,12 +37,22 @@ def show_summary(summary: "Summary") -> None:
     _line(
         f"Labelled {summary.documents - summary.unlabelled:,} of {summary.documents:,} documents."
     )
+    show_estimate(summary.accuracy)
+
+
+def show_estimate(accuracy: float | None) -> None:
+    if accuracy is not None:
+        _line(f"Estimated accuracy of the top category, without labels: {accuracy:.0%}.")
 
 
 def show_rules(model: "Model") -> None:
     rules = Counter(model.context.rules["category"].to_pylist())
     classifiers = Counter(model.context.classifiers.table["category"].to_pylist())
-    rows = [(id_, f"{rules[id_]:,}", f"{classifiers[id_]:,}") for id_ in model.category_ids]
+    rows = [
+        (id_, f"{rules[id_]:,}", f"{classifiers[id_]:,}")
+        for id_ in model.category_ids
+        if rules[id_]
+    ]
     _table(["Category", ">Rules", ">Classifiers"], rows, _MOST_ROWS)
 
 
@@ -79,8 +89,11 @@ def show_evaluation(evaluation: "Evaluation") -> None:
 
 
 def show_explanation(explanation: "Explanation") -> None:
-    _line(f"Label: {explanation.label or '(none)'}")
+    _line(f"Label: {' > '.join(explanation.path) or '(none)'}")
+    if len(explanation.labels) > 1:
+        _line("Also: " + ", ".join(explanation.labels[1:]))
     if explanation.best:
+        _line(f"Score: {explanation.score:.2f}, the chance that {explanation.best} is right")
         likeliest = list(explanation.chances.items())[:3]
         _line("Likeliest: " + ", ".join(f"{id_} {chance:.2f}" for id_, chance in likeliest))
     if explanation.evidence:

@@ -3,11 +3,16 @@
 from pathlib import Path
 
 from cpcore.corpus.documents import FileSource
+from cpcore.corpus.examples import read_examples
 from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
+from cpcore.pipeline.job import Job
 from cpcore.server.address import is_server_url, parse_server_url
 from cpcore.server.client import Server
+from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import InputError
+from cpcore.spec.settings import Settings
+from cpcore.spec.taxonomy import Taxonomy
 
 IN_PLACE = "source"
 
@@ -30,8 +35,21 @@ def open_source(
     return FileSource(Path(documents), columns, id_column, encoding)
 
 
-def paths_of(source: FileSource | IndexSource) -> list[Path]:
-    return [source.path] if isinstance(source, FileSource) else []
+def paths_of(source: FileSource | IndexSource, *others: Path | str | None) -> list[Path]:
+    own = source.path if isinstance(source, FileSource) else None
+    return [Path(path) for path in (own, *others) if path]
+
+
+def open_job(
+    source: FileSource | IndexSource,
+    categories: Path,
+    examples: Path | None,
+    settings: Settings,
+    engine: str | None,
+) -> Job:
+    listed = load_categories(categories)
+    labelled = read_examples(examples, Taxonomy(listed), source.text_columns) if examples else ()
+    return Job(source, listed, settings, open_engine(engine), labelled)
 
 
 def open_engine(url: str | None) -> Server | None:

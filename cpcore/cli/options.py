@@ -37,6 +37,22 @@ Encoding = Annotated[
         help="The documents' encoding.  [default: UTF-8, UTF-16 or Windows-1252, detected]",
     ),
 ]
+Examples = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A few labelled rows: the text's column, and `label`."),
+]
+MultiLabel = Annotated[bool, Option("--multi-label", help="Give every category that applies.")]
+MinScore = Annotated[
+    float | None,
+    Option(metavar="0..1", help="Leave a document unlabelled where its score is lower."),
+]
+Encoder = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A hub name or a folder.  [default: all-MiniLM-L6-v2, English]"),
+]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="The documents' language, such as de.  [default: en]")
+]
 Seed = Annotated[int, Option(help="Drives all sampling.")]
 WordNet = Annotated[
     str | None, Option(metavar="DIR", help="A WordNet dict folder to use in place of 3.0.")

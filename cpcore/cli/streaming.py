@@ -12,7 +12,7 @@ from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output
 from cpcore.corpus.predictions import check_predictions_path, write_predictions
-from cpcore.encoder import download_encoder
+from cpcore.encoder.vectors import load_encoder
 from cpcore.files import Folder
 from cpcore.model.predict import predict_batch
 from cpcore.model.storage import load_model, model_version
@@ -20,13 +20,20 @@ from cpcore.report.summary import Summary, Tally
 
 
 def predict_stream(
-    model: Path, source: FileSource | IndexSource, out: Path, sink_url: str | None, sink_field: str
+    model: Path,
+    min_score: float | None,
+    source: FileSource | IndexSource,
+    out: Path,
+    sink_url: str | None,
+    sink_field: str,
 ) -> tuple[Summary, Ledger | None]:
     check_predictions_path(out)
     check_output(out, *inputs.paths_of(source), model)
     fitted = load_model(model)
+    if min_score is not None:
+        fitted = fitted.with_min_score(min_score)
     if fitted.about.encoder:
-        download_encoder(fitted.about.encoder)  # Fail now, not at the first unsure text.
+        load_encoder(fitted.about.encoder)  # Fail now, not at the first unsure text.
     if isinstance(source, IndexSource) and not source.id_column:
         total = source.count()
     else:
@@ -44,7 +51,7 @@ def predict_stream(
             yield table
 
     write_predictions(predictions(), out)
-    summary = tally.summary(fitted.about.categories)
+    summary = tally.summary(fitted.about)
     if sink:
         ledger.reconcile(summary.documents, Folder(str(out.absolute().parent)))
     return summary, ledger if sink else None

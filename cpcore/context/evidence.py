@@ -15,6 +15,7 @@ from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, spans
 from cpcore.text.vocabulary import Vocabulary
 
 _BENEFIT_OF_DOUBT = 0.1
+_WHOLE_NAME = 0.9
 
 
 class ContextModel:
@@ -32,7 +33,7 @@ class ContextModel:
         """`rules` has the fields of `Rule`, and `prior`."""
         self.rules = rules
         self.classifiers = Classifiers(classifiers, len(vocabulary))
-        self._window = window
+        self._window, self._size = window, len(categories)
         # In a large corpus, a term with too few examples is rare or misused, and is blocked.
         self._unjudged = _BENEFIT_OF_DOUBT if few_texts else 0
         owners, terms = rules["category"].to_pylist(), rules["term"].to_pylist()
@@ -89,6 +90,13 @@ class ContextModel:
         shape = (documents, self._rules_of_term.shape[0])
         return count_pairs(owners[kept], self.rule_terms[rules[kept]], shape)
 
+    def named(self, evidence: pa.Table, documents: int) -> Flags:
+        """Documents by categories: the accepted matches add up to the whole of a name."""
+        accepted = self.rule_weights[evidence["rule"].to_numpy()] * (
+            evidence["weight"].to_numpy() > 0
+        )
+        return _sum_by_category(evidence, accepted, documents, self._size) >= _WHOLE_NAME
+
     def _matches(self, corpus: Analysis) -> tuple[Integers, Integers]:
         present, starts = corpus.counts.tocoo(), self._rules_of_term.indptr
         counts = np.diff(starts)[present.col]
@@ -98,9 +106,15 @@ class ContextModel:
 
 def category_scores(evidence: pa.Table, documents: int, categories: int) -> Floats:
     """The dot product of each document's and each category's reweighted term vectors."""
+    return _sum_by_category(evidence, evidence["weight"].to_numpy(), documents, categories)
+
+
+def _sum_by_category(
+    evidence: pa.Table, weights: Floats, documents: int, categories: int
+) -> Floats:
     cells = (
         evidence["document"].to_numpy().astype(np.int64) * categories
         + evidence["category"].to_numpy()
     )
-    totals = np.bincount(cells, evidence["weight"].to_numpy(), documents * categories)
+    totals = np.bincount(cells, weights, documents * categories)
     return totals.reshape(documents, categories).astype(np.float32)

@@ -13,7 +13,7 @@ from cpcore.spec.hashing import stable_hash
 from cpcore.spec.times import timestamp
 
 FIELD_TYPES = {
-    **dict.fromkeys(("label", "labels", "best", "evidence", "predicted"), "keyword"),
+    **dict.fromkeys(("label", "labels", "best", "path", "evidence", "predicted"), "keyword"),
     "score": "float",
     "corrected": "boolean",
     "model": "keyword",
@@ -70,7 +70,7 @@ def merge(current: Row, prediction: Row) -> tuple[Outcome, Row]:
     if Stamp(prediction["model"], prediction["model_since"]).yields_to(current):
         return Outcome.NEWER, {}
     corrected = _is_corrected(current)
-    fields = {name: prediction[name] for name in ("best", "score", *STAMP_COLUMNS)} | {
+    fields = {name: prediction[name] for name in ("best", "path", "score", *STAMP_COLUMNS)} | {
         "evidence": [each["term"] for each in prediction["evidence"] if each["term"]],
         "predicted": prediction["labels"],
         "corrected": corrected,

@@ -5,15 +5,18 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cpcore.corpus.documents import as_text
 from cpcore.corpus.formats import Columns, read_rows
+from cpcore.corpus.gold import labels_in
 from cpcore.corpus.outputs import replacing
 from cpcore.spec.errors import InputError
 
+DECIMALS = 6
 EVIDENCE = pa.struct({"term": pa.string(), "kind": pa.string(), "weight": pa.float64()})
 PREDICTIONS = pa.schema(
     {
@@ -23,11 +26,21 @@ PREDICTIONS = pa.schema(
         "labels": pa.list_(pa.string()),
         "score": pa.float64(),
         "evidence": pa.list_(EVIDENCE),
+        "path": pa.list_(pa.string()),
     }
 )
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe goes first.
 _FORMULA = re.compile(r"(?!-?\d+(\.\d+)?$)'*[=+\-@\t\r]")
+
+
+class Verdict(NamedTuple):
+    """The part of a prediction that is scored. A null is empty."""
+
+    id: str
+    best: str
+    label: str
+    labels: list[str]
 
 
 def check_predictions_path(path: Path) -> None:
@@ -41,20 +54,21 @@ def write_predictions(batches: Iterable[pa.Table], path: Path) -> None:
         _WRITERS[path.suffix.lower()](batches, new)
 
 
-def read_predictions(path: Path) -> Iterator[tuple[str, str, str]]:
-    """Each row's id, `best` and `label`, empty where null."""
+def read_predictions(path: Path) -> Iterator[Verdict]:
     names = ("id", "best", "label")
-    columns = Columns(dict.fromkeys(names, "Give the predictions first, then the documents."))
+    mend = "Give the predictions first, then the documents."
     unescape = _unescape if path.suffix.lower() == ".csv" else str
-    for row in read_rows(path, columns):
+    for row in read_rows(path, Columns(dict.fromkeys(names, mend), ("labels",))):
         id_, best, label = (unescape(as_text(row[name])) for name in names)
-        yield id_, best, label
+        yield Verdict(id_, best, label, labels_in(row.get("labels", [label]), label.__eq__))
 
 
-def verdicts(batches: Iterable[pa.Table]) -> list[tuple[str, str, str]]:
+def verdicts(batches: Iterable[pa.Table]) -> list[Verdict]:
     """What `read_predictions` would give for these."""
-    rows = (row for batch in batches for row in batch.select(["id", "best", "label"]).to_pylist())
-    return [(row["id"], row["best"] or "", row["label"] or "") for row in rows]
+    rows = (row for batch in batches for row in batch.select(Verdict._fields).to_pylist())
+    return [
+        Verdict(row["id"], row["best"] or "", row["label"] or "", row["labels"]) for row in rows
+    ]
 
 
 def _write_parquet(batches: Iterable[pa.Table], path: Path) -> None:

@@ -1,9 +1,11 @@
 """Read a category's name as terms."""
 
 import re
+from collections.abc import Iterable
 
 from cpcore.text.analyser import Analyser, Unit
 from cpcore.text.terms import is_content
+from cpcore.text.tokens import split_words
 
 _ALTERNATIVES = re.compile(r"\s(?:and|or|&)\s|[/,;]", re.IGNORECASE)
 
@@ -19,6 +21,10 @@ def read_name(name: str, analyser: Analyser) -> list[list[Unit]]:
     meaningful = [[unit for unit in units if is_content(unit.term)] for units in alternatives]
     # A name such as `who are you` has only its function words to go by.
     return [units for units in meaningful if units] or [whole]
+
+
+def phrase_terms(phrases: Iterable[str], analyser: Analyser) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(map(analyser.term_of, split_words(phrase))) for phrase in phrases)
 
 
 def content_terms(text: str, analyser: Analyser) -> tuple[str, ...]:

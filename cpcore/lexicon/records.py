@@ -28,6 +28,9 @@ class Hypothesis:
     parent: tuple[str, ...]
     description: tuple[str, ...]
     rules: tuple[Rule, ...]
+    wordings: tuple[str, ...] = ()  # what an encoder reads for it
+    include: tuple[tuple[str, ...], ...] = ()  # phrases, as their words' terms
+    exclude: tuple[tuple[str, ...], ...] = ()
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:
@@ -38,4 +41,7 @@ class Hypothesis:
             parent=tuple(row["parent"]),
             description=tuple(row["description"]),
             rules=tuple(Rule(**rule) for rule in row["rules"]),
+            wordings=tuple(row["wordings"]),
+            include=tuple(map(tuple, row["include"])),
+            exclude=tuple(map(tuple, row["exclude"])),
         )

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cpcore.text.analyser import Analyser
+from cpcore.text.languages import ENGLISH
 from cpcore.text.terms import lemma_of, tag_of
 from cpcore.wordnet import Lemma, Synset, WordNet, part_of_speech
 
@@ -22,11 +23,12 @@ class Thesaurus:
 
     def __init__(self, wordnet: WordNet, analyser: Analyser) -> None:
         self.wordnet, self.analyser = wordnet, analyser
+        self.covers = analyser.language == ENGLISH  # WordNet has no other language
         self._words_of = cache(lambda sense: self._words(sense.lemmas()))
 
     def is_monosemous(self, term: str) -> bool:
         """Judged within the part of speech. A term that WordNet lacks has one sense."""
-        return self.wordnet.sense_count(lemma_of(term), tag_of(term)) <= 1
+        return not self.covers or self.wordnet.sense_count(lemma_of(term), tag_of(term)) <= 1
 
     def synonyms(self, senses: Iterable[Synset]) -> list[Word]:
         return sorted({word for sense in senses for word in self._words_of(sense)})

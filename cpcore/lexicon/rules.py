@@ -1,38 +1,46 @@
 """Turn categories into hypotheses, with the WordNet rules that entail them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from cpcore.lexicon.names import content_terms, read_name
+from cpcore.lexicon.names import content_terms, phrase_terms, read_name
 from cpcore.lexicon.records import NAME, Hypothesis, Rule
 from cpcore.lexicon.relations import Thesaurus, hyponyms, meronyms
 from cpcore.lexicon.senses import Mention, choose_senses
-from cpcore.spec.categories import Category, parent_words
+from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
-from cpcore.wordnet import Synset, WordNet
+from cpcore.wordnet import Synset
 
 
 def build_hypotheses(
     categories: Sequence[Category], thesaurus: Thesaurus, hyponym_depth: int
 ) -> list[Hypothesis]:
+    """`categories` come from `spell_out`."""
     analyser = thesaurus.analyser
-    parents = [content_terms(parent_words(each, categories), analyser) for each in categories]
-    descriptions = [content_terms(each.description, analyser) for each in categories]
+    parents = [content_terms(each.parent, analyser) for each in categories]
+    descriptions = [
+        content_terms(". ".join([each.description, *each.include]), analyser) for each in categories
+    ]
     names = [
         _mentions(category, parent + description, thesaurus)
         for category, parent, description in zip(categories, parents, descriptions, strict=True)
     ]
-    chosen = choose_senses([each for own in names for name in own for each in name], thesaurus)
+    mentions = [each for own in names for name in own for each in name]
+    chosen = choose_senses(mentions if thesaurus.covers else [], thesaurus)
+    shared_names = Counter(category.name.casefold() for category in categories)
     hypotheses = []
     for category, own, parent, description in zip(
         categories, names, parents, descriptions, strict=True
     ):
         shares = [(mention, 1 / len(name)) for name in own for mention in name]
-        senses = [(sense, 1.0) for sense in _given_senses(category, thesaurus.wordnet)] or [
-            (sense, share) for mention, share in shares for sense in chosen[mention]
+        senses = [(sense, 1.0) for sense in _given_senses(category, thesaurus)] or [
+            (sense, share) for mention, share in shares for sense in chosen.get(mention, [])
         ]
         rules = [Rule(category.id, mention.unit.term, NAME, share) for mention, share in shares]
         for sense, share in senses:
             rules.extend(_entailing(category.id, sense, share, thesaurus, hyponym_depth))
+        barred = set(map(analyser.single_term, category.exclude))
+        rules = [rule for rule in rules if rule.kind == NAME or rule.term not in barred]
         hypotheses.append(
             Hypothesis(
                 category=category.id,
@@ -41,9 +49,23 @@ def build_hypotheses(
                 parent=parent,
                 description=description,
                 rules=_one_for_each_term(rules),
+                wordings=_wordings(category, shared_names[category.name.casefold()] > 1),
+                include=phrase_terms(category.include, analyser),
+                exclude=phrase_terms(category.exclude, analyser),
             )
         )
     return hypotheses
+
+
+def _wordings(category: Category, shares_its_name: bool) -> tuple[str, ...]:
+    """Each name, bare and in a sentence, and then whatever else the user said of it."""
+    names = category.names
+    in_context = (f"{category.parent} {category.name}",) if category.parent else ()
+    if shares_its_name and in_context:
+        names, in_context = (*in_context, *category.aliases), ()
+    sentences = (f"This text is about {name}." for name in names)
+    more = filter(None, [category.description, ", ".join(category.include)])
+    return (*names, *sentences, *in_context, *more)
 
 
 def _mentions(
@@ -57,7 +79,10 @@ def _mentions(
     ]
 
 
-def _given_senses(category: Category, wordnet: WordNet) -> Iterator[Synset]:
+def _given_senses(category: Category, thesaurus: Thesaurus) -> Iterator[Synset]:
+    wordnet = thesaurus.wordnet
+    if category.senses and not thesaurus.covers:
+        raise InputError(f"WordNet's senses are English. Remove those of {category.id!r}.")
     for name in category.senses:
         if sense := wordnet.sense_named(name):
             yield sense

@@ -31,6 +31,8 @@ class Match:
 class Explanation:
     best: str | None
     label: str | None
+    labels: list[str]
+    path: list[str]
     score: float
     evidence: list[dict[str, Any]]
     chances: dict[str, float]  # the likeliest first
@@ -40,17 +42,17 @@ class Explanation:
 def explain_text(model: Model, text: str) -> Explanation:
     text = as_text(text)
     predictions = predict_batch(model, next(MemorySource([text]).batches()))
-    row = predictions.table.select(["best", "label", "score", "evidence"]).to_pylist()[0]
+    row = predictions.table.drop_columns("id").to_pylist()[0]
     chances = sorted(
-        zip(model.category_ids, predictions.chances[0].tolist(), strict=True),
+        zip(model.taxonomy.leaves, predictions.chances[0].tolist(), strict=True),
         key=lambda pair: -pair[1],
     )
     return Explanation(**row, chances=dict(chances), matches=_matches(model, text))
 
 
 def _matches(model: Model, text: str) -> list[Match]:
-    corpus = model.analyser.analyse([text]).restrict(model.vocabulary)
-    sentences = split_sentences(text)
+    parts, corpus = model.read([text])
+    sentences = split_sentences(parts.own[0].as_py())
     evidence = model.context.evidence(corpus).sort_by([("weight", "descending")])
     rules = model.context.rules.take(evidence["rule"]).to_pylist()
     matches = []

@@ -1,19 +1,30 @@
 """A fitted model: all that prediction needs, apart from the encoder's weights."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import pyarrow as pa
 
+from cpcore.bootstrap.several import Thresholds
 from cpcore.bootstrap.student import Student
+from cpcore.context.cues import Cues
 from cpcore.context.evidence import ContextModel
-from cpcore.encoder import EncoderSpec
+from cpcore.encoder.files import EncoderSpec
+from cpcore.model.answers import Answers
+from cpcore.model.decide import Decider
 from cpcore.spec.categories import Category, load_categories
-from cpcore.spec.settings import Preset, fewest_texts
+from cpcore.spec.settings import Preset, checked_min_score, fewest_texts
+from cpcore.spec.taxonomy import Taxonomy
 from cpcore.text.analyser import Analyser
+from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Tables
+from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
+
+_MOST_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -25,19 +36,32 @@ class About:
     seed: int
     window: int
     encoder: EncoderSpec | None
+    language: str | None
+    multi_label: bool
+    min_score: float
     texts: int  # how many distinct texts it learned from
     few_texts: bool  # too few to learn from, so the names and rules decide
+    accuracy: float | None = None  # estimated without labels, on the texts that it learned from
+    unsupported: tuple[str, ...] = ()  # the categories that the corpus hardly has
 
     @property
     def notes(self) -> list[str]:
         """What a user should know before trusting the model."""
-        if not self.few_texts:
-            return []
-        return [
-            f"Too few texts to learn from ({self.texts:,}; this list of categories needs "
-            f"{fewest_texts(len(self.categories)):,}), so self-training was skipped and the names "
-            "and rules decide."
-        ]
+        notes = []
+        if self.few_texts:
+            needed = fewest_texts(len(Taxonomy(self.categories).topics))
+            notes.append(
+                f"Too few texts to learn from ({self.texts:,}; this list of categories needs "
+                f"{needed:,}), so self-training was skipped and the names and rules decide."
+            )
+        if self.unsupported:
+            named, more = self.unsupported[:_MOST_NAMED], len(self.unsupported) - _MOST_NAMED
+            notes.append(
+                f"Little or no support in the corpus for: {', '.join(named)}"
+                f"{f' and {more:,} more' if more > 0 else ''}. These categories seem absent. If "
+                "one is not, give it an alias, a description or examples."
+            )
+        return notes
 
     def to_table(self) -> pa.Table:
         return pa.table({"json": [json.dumps(asdict(self))]})
@@ -49,6 +73,7 @@ class About:
             categories=load_categories(fields["categories"]),
             preset=Preset(fields["preset"]),
             encoder=fields["encoder"] and EncoderSpec(**fields["encoder"]),
+            unsupported=tuple(fields["unsupported"]),
         )
         return cls(**fields)
 
@@ -56,44 +81,72 @@ class About:
 @dataclass(frozen=True)
 class Model:
     about: About
+    trimmer: Trimmer | None  # the `paper` preset has none, and no student
     analyser: Analyser
     vocabulary: Vocabulary
     context: ContextModel
-    student: Student | None  # the `paper` preset has none
+    cues: Cues
+    answers: Answers
+    student: Student | None
+    thresholds: Thresholds | None  # for several labels
 
     @property
     def category_ids(self) -> list[str]:
         return [category.id for category in self.about.categories]
 
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return Taxonomy(self.about.categories)
+
+    @cached_property
+    def decider(self) -> Decider:
+        return Decider(self.taxonomy)
+
+    def with_min_score(self, min_score: float) -> Self:
+        return replace(self, about=replace(self.about, min_score=checked_min_score(min_score)))
+
+    def read(self, texts: pa.Array | Sequence[str]) -> tuple[Parts, Analysis]:
+        """Each text's parts, and the terms of its own part."""
+        parts = self.trimmer.part(texts) if self.trimmer else Parts.whole(texts)
+        return parts, self.analyser.analyse(parts.own).restrict(self.vocabulary)
+
     def to_tables(self) -> Tables:
+        optional = {"boilerplate": self.trimmer, "thresholds": self.thresholds}
         return {
             "about": self.about.to_table(),
             **_prefixed("analyser", self.analyser.to_tables()),
             "vocabulary": self.vocabulary.to_table(),
             "rules": self.context.rules,
             "classifiers": self.context.classifiers.table,
+            "cues": self.cues.table,
+            "answers": self.answers.table,
             **_prefixed("student", self.student.to_tables() if self.student else {}),
+            **{name: part.to_table() for name, part in optional.items() if part},
         }
 
     @classmethod
     def from_tables(cls, tables: Tables) -> Self:
         about = About.from_table(tables["about"])
         vocabulary = Vocabulary.from_table(tables["vocabulary"])
-        ids = [category.id for category in about.categories]
-        has_student = about.preset is not Preset.PAPER
+        topics = [topic.id for topic in Taxonomy(about.categories).topics]
+        taught = about.preset is not Preset.PAPER
         return cls(
             about,
+            Trimmer.from_table(tables["boilerplate"]) if taught else None,
             Analyser.from_tables(_under("analyser", tables)),
             vocabulary,
             ContextModel(
-                ids,
+                topics,
                 tables["rules"],
                 tables["classifiers"],
                 vocabulary,
                 about.window,
                 about.few_texts,
             ),
-            Student.from_tables(_under("student", tables)) if has_student else None,
+            Cues(tables["cues"]),
+            Answers(tables["answers"]),
+            Student.from_tables(_under("student", tables)) if taught else None,
+            Thresholds.from_table(tables["thresholds"]) if taught and about.multi_label else None,
         )
 
 

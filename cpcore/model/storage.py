@@ -16,8 +16,9 @@ from cpcore.spec.errors import InputError, ModelError
 FORMAT = 1
 _MANIFEST = "model.json"
 _TABLES = frozenset(
-    {"analyser_forms", "analyser_phrases", "vocabulary", "rules", "classifiers"}
-    | {"student_idf", "student_terms", "student_head", "student_gate"}
+    {"vocabulary", "rules", "classifiers", "cues", "answers", "boilerplate", "thresholds"}
+    | {f"analyser_{name}" for name in ("forms", "phrases", "language")}
+    | {f"student_{name}" for name in ("idf", "terms", "reach", "head", "familiar", "gate")}
 )
 
 

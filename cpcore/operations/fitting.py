@@ -7,16 +7,18 @@ from typing import Any
 import pyarrow as pa
 
 from cpcore.corpus.documents import Source
+from cpcore.corpus.examples import Example, read_examples
 from cpcore.files import Folder, local_copy
 from cpcore.operations.work import Connect, Reference, hand_out, read_plan
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard
-from cpcore.pipeline.runner import advance, check_encoder, run_shard, stage_key
+from cpcore.pipeline.runner import advance, check_job, run_shard, stage_key
 from cpcore.pipeline.store import Store
 from cpcore.spec.categories import Category, load_categories
 from cpcore.spec.errors import InputError
-from cpcore.spec.settings import Settings
+from cpcore.spec.settings import CHOICES, Settings
 from cpcore.spec.stages import stages_for
+from cpcore.spec.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)
@@ -25,18 +27,21 @@ class Fit:
     settings: Settings
     engine: str | None  # a connection's name
     shards: int
+    examples: str | None = None  # a file's location
+    text_columns: tuple[str, ...] = ("text",)  # the examples'
 
     def start(self, documents: Source, store: str, folder: Folder, **more: Any) -> list[Reference]:
-        """Read the documents and the categories. No later task opens either."""
-        job = Job(documents, self._categories(), self.settings)
-        check_encoder(job)
+        """Read the documents, the categories and the examples. No later task opens them."""
+        categories = self._categories()
+        job = Job(documents, categories, self.settings, examples=self._examples(categories))
+        check_job(job)
         advance(job, Store(store), stages_for(self.settings.preset, "ingest"), self.shards)
         plan = {
             "store": store,
             "documents": documents.digest(),
             "categories": list(map(asdict, job.categories)),
-            "preset": self.settings.preset,
-            "seed": self.settings.seed,
+            "examples": job.examples,
+            "settings": {name: getattr(self.settings, name) for name in CHOICES},
             "engine": self.engine,
         }
         return hand_out(folder, plan | more, self.shards)
@@ -46,6 +51,12 @@ class Fit:
             return load_categories(self.categories)
         with local_copy(self.categories) as path:
             return load_categories(path)
+
+    def _examples(self, categories: tuple[Category, ...]) -> tuple[Example, ...]:
+        if not self.examples:
+            return ()
+        with local_copy(self.examples) as path:
+            return read_examples(path, Taxonomy(categories), self.text_columns)
 
 
 def run_through(last: str, reference: Reference, connect: Connect) -> Artifacts:
@@ -66,8 +77,9 @@ def _open(reference: Reference, connect: Connect) -> tuple[Job, Store]:
     job = Job(
         _AlreadyRead(plan["documents"]),
         load_categories(plan["categories"]),
-        Settings(plan["preset"], plan["seed"]),
+        Settings(**plan["settings"]),
         connect(plan["engine"]) if plan["engine"] else None,
+        tuple(Example(text, tuple(topics)) for text, topics in plan["examples"]),
     )
     return job, Store(plan["store"])
 

@@ -73,7 +73,7 @@ def record(job: JobSpec, reference: Reference) -> list[Record]:
         partitions = kind(job.folder)
         earlier = partitions.record(part["name"]) if part["adds"] else None
         model, since = (earlier.model, earlier.since) if earlier else (plan["model"], plan["since"])
-        summary = _write(partitions, part, scores).summary(about_of(model).categories)
+        summary = _write(partitions, part, scores).summary(about_of(model))
         shares, version = shares_of(summary), registry.version(model)
         records.append(
             Record(

@@ -27,7 +27,7 @@ def start(
     source: SourceSpec, fit: Fit, out: str, sink: SinkSpec | None, connect: Connect
 ) -> list[Reference]:
     work = Folder(out) / "work"
-    inputs = [each for each in (source.path, fit.categories) if isinstance(each, str)]
+    inputs = [each for each in (source.path, fit.categories, fit.examples) if isinstance(each, str)]
     if not is_url(out):
         RunFolder(Path(out)).check(*(Path(each) for each in inputs if not is_url(each)))
     with whole_source(source, connect) as documents:

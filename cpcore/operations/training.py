@@ -24,7 +24,6 @@ from cpcore.report.summary import Tally
 from cpcore.spec.errors import GateError
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.jobs import JobSpec
-from cpcore.spec.settings import Settings
 from cpcore.spec.times import timestamp
 
 _SAMPLE = 2_000
@@ -33,7 +32,8 @@ _CANDIDATE = "candidate.json"
 
 def start(job: JobSpec, connect: Connect) -> list[Reference]:
     folder = new_folder(Folder(job.folder) / "work")
-    fit = Fit(job.categories, Settings(job.preset, job.seed), job.training.engine, job.shards)
+    engine, columns = job.training.engine, job.source.text
+    fit = Fit(job.categories, job.settings, engine, job.shards, job.examples, columns)
     return fit.start(dated_source(job, connect, newest=job.training.documents), folder.url, folder)
 
 
@@ -44,7 +44,7 @@ def gate(job: JobSpec, reference: Reference, connect: Connect) -> Version | None
     sample = _spread_sample(given["ingest"])
     predictions, tally = predict_batch(model, sample).table, Tally()
     tally.add(predictions)
-    summary = tally.summary(model.about.categories)
+    summary = tally.summary(model.about)
     folder.write(REPORT, page := render_report(summary, model.about).encode())
     with TemporaryDirectory(prefix="cpcore-") as scratch:
         Path(scratch, REPORT).write_bytes(page)

@@ -4,9 +4,10 @@ from functools import cached_property
 
 import pyarrow as pa
 
+from cpcore.context.cues import Cues
 from cpcore.context.evidence import ContextModel
 from cpcore.corpus.sample import leading_within
-from cpcore.encoder import TYPICAL_CHARACTERS
+from cpcore.encoder.vectors import characters_read
 from cpcore.lexicon.records import Hypothesis
 from cpcore.model.fitted import Model
 from cpcore.pipeline.job import Job
@@ -19,6 +20,7 @@ from cpcore.spec.settings import Preset, fewest_texts
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Floats, rows_from_arrow
+from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
 
 
@@ -42,19 +44,31 @@ class Artifacts:
         return list(map(Hypothesis.from_row, self["rules"].table("hypotheses").to_pylist()))
 
     @cached_property
+    def cues(self) -> Cues:
+        return Cues.of(self.hypotheses)
+
+    @cached_property
+    def trimmer(self) -> Trimmer:
+        return Trimmer.from_table(self["sample"].table("boilerplate"))
+
+    @cached_property
+    def parts(self) -> Parts:
+        return Parts.from_table(self["sample"].table("texts"))
+
+    @cached_property
     def texts(self) -> list[str]:
-        return list(self["sample"].table("texts")["text"].to_pylist())
+        return list(self.parts.own.to_pylist())
 
     @property
     def few_texts(self) -> bool:
-        return len(self.texts) < fewest_texts(len(self.job.categories))
+        return len(self.texts) < fewest_texts(len(self.job.taxonomy.topics))
 
     def taught(self, preset: Preset) -> int:
         """How many of the sample's first texts the teacher labels."""
         limits = self.settings.limits
         if preset is Preset.LEXICAL:
             return min(len(self.texts), limits.teacher_documents)
-        lengths = [min(len(text), TYPICAL_CHARACTERS) for text in self.texts]
+        lengths = [characters_read(len(text)) for text in self.texts]
         return leading_within(lengths, limits.teacher_documents, limits.teacher_characters)
 
     def analysis(self) -> Analysis:
@@ -88,7 +102,7 @@ class Artifacts:
     @cached_property
     def context(self) -> ContextModel:
         return ContextModel(
-            [category.id for category in self.job.categories],
+            [topic.id for topic in self.job.taxonomy.topics],
             self["priors"].table("rules"),
             self.classifiers("train_categories", "train_rules"),
             self.vocabulary,

@@ -3,20 +3,25 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
 from cpcore.corpus.documents import Source
+from cpcore.corpus.examples import Example
+from cpcore.encoder.files import EncoderSpec, find_encoder
 from cpcore.server.client import Server
 from cpcore.spec.categories import Category
+from cpcore.spec.errors import InputError
 from cpcore.spec.hashing import stable_hash
-from cpcore.spec.settings import Settings
+from cpcore.spec.settings import Preset, Settings
+from cpcore.spec.taxonomy import Taxonomy
+from cpcore.text.languages import ENGLISH, MULTILINGUAL, language_code
 
 T = TypeVar("T")
 
-_RESULT_LIBRARIES = ("nltk", "numpy", "onnxruntime", "scikit-learn", "scipy", "tokenizers")
+_RESULT_LIBRARIES = "nltk numpy onnxruntime pystemmer scikit-learn scipy stop-words tokenizers"
 
 
 @dataclass(frozen=True)
@@ -25,13 +30,34 @@ class Job:
     categories: tuple[Category, ...]
     settings: Settings
     engine: Server | None = None  # harvests in place of the embedded engine
+    examples: tuple[Example, ...] = ()
+
+    def __post_init__(self) -> None:
+        settings = self.settings
+        foreign = language_code(settings.language) != ENGLISH
+        if foreign and settings.preset is Preset.DEFAULT and not settings.encoder:
+            raise InputError(
+                "The default encoder reads only English. Name a multilingual one with --encoder "
+                f"(such as {MULTILINGUAL}), or use --preset lexical with names in that language."
+            )
+        if self.examples and settings.preset is Preset.PAPER:
+            raise InputError("The paper preset learns from no examples. Leave one of them out.")
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return Taxonomy(self.categories)
+
+    @cached_property
+    def encoder(self) -> EncoderSpec | None:
+        wanted = self.settings.preset is Preset.DEFAULT
+        return find_encoder(self.settings.encoder) if wanted else None
 
     def fingerprint(self, name: str) -> str:
         """The content of one of `Stage.reads`."""
         if name == "documents":
             return self.documents.digest()
-        if name == "categories":
-            return repr(self.categories)
+        if name in {"categories", "examples", "encoder"}:
+            return repr(getattr(self, name))
         if name == "engine":
             return str(self.engine)
         if name == "wordnet" and self.settings.wordnet:
@@ -63,7 +89,7 @@ def code_fingerprint() -> str:
     """Changes with cpcore's source and with the libraries that compute its results."""
     root = Path(__file__).parent.parent
     source = _digest_files(sorted([*root.rglob("*.py"), *root.rglob("*.jinja")]))
-    return repr((source, *map(version, _RESULT_LIBRARIES)))
+    return repr((source, *map(version, _RESULT_LIBRARIES.split())))
 
 
 def _digest_files(paths: Sequence[Path]) -> str:

@@ -1,10 +1,12 @@
 """The stages that turn the input into terms, an index and vectors."""
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cpcore.corpus.documents import checked_batches
 from cpcore.corpus.sample import sample_texts
-from cpcore.encoder import MINILM, load_encoder
+from cpcore.encoder.vectors import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
@@ -13,6 +15,8 @@ from cpcore.search.server_engine import ServerEngine
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Preset
 from cpcore.text.arrays import rows_to_arrow
+from cpcore.text.readability import check_english
+from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
 
 _ENCODE_BATCH = 256
@@ -27,10 +31,17 @@ def sample(given: Artifacts, _shard: Shard) -> Output:
     texts = sample_texts(batches, given.settings.limits, given.settings.seed)
     if not texts:
         raise InputError("Every document is empty. Check the input, and --text-column.")
-    yield "texts", pa.table({"text": texts})
+    parts = Parts.whole(texts)
+    if given.settings.trims:
+        trimmer = Trimmer.learn(texts)
+        yield "boilerplate", trimmer.to_table()
+        parts = trimmer.part(texts)
+    yield "texts", parts.to_table().filter(pc.field("text") != "")
 
 
 def analyse(given: Artifacts, _shard: Shard) -> Output:
+    if given.settings.assumes_english:
+        check_english(given.texts, given.analyser)
     return given.analyser.analyse(given.texts).to_tables().items()
 
 
@@ -46,15 +57,19 @@ def vocabulary(given: Artifacts, _shard: Shard) -> Output:
     terms = set(given.analysis().common_terms(given.settings.limits.terms))
     for hypothesis in given.hypotheses:
         terms.update(
-            hypothesis.parent, hypothesis.description, (rule.term for rule in hypothesis.rules)
+            hypothesis.parent,
+            hypothesis.description,
+            (rule.term for rule in hypothesis.rules),
+            *hypothesis.include,
+            *hypothesis.exclude,
         )
     yield "terms", Vocabulary(sorted(terms)).to_table()
 
 
 def encode(given: Artifacts, shard: Shard) -> Output:
+    assert given.job.encoder
     own = shard.span(given.taught(Preset.DEFAULT))
     for start in shard.track(own[::_ENCODE_BATCH]):
-        vectors = load_encoder(MINILM).encode(
-            given.texts[start : min(start + _ENCODE_BATCH, own.stop)]
-        )
+        texts = given.parts.for_encoder(np.arange(start, min(start + _ENCODE_BATCH, own.stop)))
+        vectors = load_encoder(given.job.encoder).encode_documents(texts)
         yield "vectors", pa.table({"vector": rows_to_arrow(vectors)})

@@ -8,12 +8,11 @@ from typing import TypeAlias, cast
 
 from threadpoolctl import threadpool_limits
 
-from cpcore.encoder import MINILM, load_encoder
+from cpcore.encoder.vectors import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard, code_fingerprint
 from cpcore.pipeline.store import Output, Store
 from cpcore.search.server_engine import drop_index
-from cpcore.spec.settings import Preset
 from cpcore.spec.stages import Stage, stages_for
 
 # Told the share of a stage that is done, or None for a stage that an earlier run finished.
@@ -45,14 +44,14 @@ def run_stages(
     shards: int = 1,
     listen: Listener = lambda _stage, _done: None,
 ) -> Artifacts:
-    check_encoder(job)
+    check_job(job)
     return advance(job, store, stages_for(job.settings.preset, last), shards, listen)
 
 
-def check_encoder(job: Job) -> None:
-    """A failed download should cost no work."""
-    if job.settings.preset is Preset.DEFAULT:
-        load_encoder(MINILM)
+def check_job(job: Job) -> None:
+    """A faulty hierarchy or a failed download should cost no work."""
+    if job.taxonomy and job.encoder:
+        load_encoder(job.encoder)
 
 
 def advance(

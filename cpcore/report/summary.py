@@ -1,14 +1,14 @@
 """Sum a run's predictions up, in one pass and in bounded memory."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.spec.categories import Category
+from cpcore.model.fitted import About
+from cpcore.spec.settings import Preset
 
 _TOP_EVIDENCE = 10
 
@@ -33,6 +33,7 @@ class CategorySummary:
 class Summary:
     documents: int
     unlabelled: int
+    accuracy: float | None  # the mean score, where scores are chances
     categories: list[CategorySummary]  # the largest first
 
     def to_table(self) -> pa.Table:
@@ -53,11 +54,13 @@ class Tally:
     def __init__(self) -> None:
         self._sizes: Counter[str | None] = Counter()
         self._scores: defaultdict[str, float] = defaultdict(float)
+        self._judged = 0
         self._terms: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
 
     def add(self, batch: pa.Table) -> None:
         labels = batch["label"].to_pylist()
         self._sizes.update(labels)
+        self._judged += len(batch) - batch["best"].null_count
         for label, score in zip(labels, batch["score"].to_pylist(), strict=True):
             self._scores[label] += score
         evidence = batch["evidence"].combine_chunks()
@@ -68,7 +71,7 @@ class Tally:
             if term:
                 self._terms[label][term, kind] += 1
 
-    def summary(self, categories: Iterable[Category]) -> Summary:
+    def summary(self, about: About) -> Summary:
         rows = [
             CategorySummary(
                 category.id,
@@ -77,10 +80,13 @@ class Tally:
                 self._scores[category.id] / size if size else None,
                 _commonest(self._terms[category.id]),
             )
-            for category in categories
+            for category in about.categories
         ]
         rows.sort(key=lambda row: -row.documents)
-        return Summary(self._sizes.total(), self._sizes[None], rows)
+        accuracy = None
+        if self._judged and about.preset is not Preset.PAPER:
+            accuracy = sum(self._scores.values()) / self._judged
+        return Summary(self._sizes.total(), self._sizes[None], accuracy, rows)
 
 
 def _commonest(counts: Counter[tuple[str, str]]) -> list[Evidence]:

@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,6 +15,8 @@ from cpcore.spec.yaml_files import TextLoader, lower_keys, read_text
 
 MAX_CATEGORIES = 2_000
 _YAML_LIST = re.compile(r"^\s*(categories\s*:|-\s+\S)", re.MULTILINE | re.IGNORECASE)
+_LISTS = {"aliases", "senses", "include", "exclude"}
+_YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False, "": None}
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,9 @@ class Category:
     description: str = ""
     parent: str = ""
     senses: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    catch_all: bool | None = None  # None leaves it to the name
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", self.id or self.name)
@@ -51,15 +57,9 @@ def load_categories(source: CategoryList) -> tuple[Category, ...]:
             "Check that it is the categories file, or split the list."
         )
     categories = [_parse(entry, number) for number, entry in enumerate(entries, start=1)]
+    categories = _told_apart_by_parent(categories)
     _refuse_duplicates(categories)
     return tuple(sorted(categories, key=lambda category: category.id))
-
-
-def parent_words(category: Category, categories: Sequence[Category]) -> str:
-    """The name of the category that `parent` points to, or else its own words."""
-    return next(
-        (other.name for other in categories if other.id == category.parent), category.parent
-    )
 
 
 def _read_entries(path: Path) -> list[Any]:
@@ -89,7 +89,9 @@ def _parse(entry: Any, number: int) -> Category:
                 f"Category {number} has the unknown key {key!r}. Use {', '.join(known)}, "
                 "and put quotes around a name that holds a colon."
             )
-        if key in {"aliases", "senses"}:
+        if key == "catch_all":
+            values[key] = _yes_or_no(value, key, number)
+        elif key in _LISTS:
             items = value if isinstance(value, list | tuple) else [value]
             values[key] = tuple(filter(None, (_text(item, key, number) for item in items)))
         else:
@@ -100,13 +102,33 @@ def _parse(entry: Any, number: int) -> Category:
             raise InputError(
                 f"Category {number} has an empty name ({name!r}). Name it in words, or remove it."
             )
+    for term in (*category.include, *category.exclude):
+        if not any(character.isalnum() for character in term):
+            raise InputError(f"Category {number} has the term {term!r}, with no word. Remove it.")
     return category
+
+
+def _yes_or_no(value: Any, key: str, number: int) -> bool | None:
+    if (answer := _text(value, key, number).lower()) not in _YES_OR_NO:
+        raise InputError(f"The {key} of category {number} is {value!r}. Give true or false.")
+    return _YES_OR_NO[answer]
 
 
 def _text(value: Any, key: str, number: int) -> str:
     if isinstance(value, list | tuple | set | Mapping):
         raise InputError(f"The {key} of category {number} is a list or a mapping. Give plain text.")
     return "" if value is None else " ".join(str(value).split())
+
+
+def _told_apart_by_parent(categories: list[Category]) -> list[Category]:
+    """Where children of different parents share a name and have no ids, each id is its path."""
+    sharing = Counter(category.id for category in categories)
+    return [
+        replace(category, id=f"{category.parent}/{category.name}")
+        if sharing[category.id] > 1 and category.parent and category.id == category.name
+        else category
+        for category in categories
+    ]
 
 
 def _refuse_duplicates(categories: Sequence[Category]) -> None:

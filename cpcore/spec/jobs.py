@@ -20,7 +20,8 @@ from pydantic import (
 from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import InputError
 from cpcore.spec.locations import locate
-from cpcore.spec.settings import MAX_SHARDS, Preset
+from cpcore.spec.settings import CHOICES, MAX_SHARDS, Preset, Settings
+from cpcore.spec.taxonomy import Taxonomy
 from cpcore.spec.yaml_files import TextLoader, lower_keys, read_text
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
@@ -28,6 +29,12 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 
 def _beside_the_file(location: str, info: ValidationInfo) -> str:
     return locate(location, info.context["folder"] if info.context else Path())
+
+
+def _beside_the_file_if_there(name: str, info: ValidationInfo) -> str:
+    """A hub name looks like a relative path."""
+    located = _beside_the_file(name, info)
+    return located if name.startswith(".") or Path(located).is_dir() else name
 
 
 def _listed(value: Any) -> Any:
@@ -103,6 +110,11 @@ class JobSpec(_Section):
     look_back_hours: Annotated[int, Field(ge=0, le=24 * 366)] = 24
     sink: SinkSpec | None = None
     preset: Preset = Preset.DEFAULT
+    multi_label: bool = False
+    min_score: Share = 0
+    examples: Location | None = None
+    encoder: Annotated[str, AfterValidator(_beside_the_file_if_there)] | None = None
+    language: str | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     shards: Annotated[int, Field(ge=1, le=MAX_SHARDS)] = 2
     training: TrainingSpec = TrainingSpec()
@@ -118,6 +130,10 @@ class JobSpec(_Section):
         if self.sink and self.sink.connection and not self.sink.index:
             raise ValueError("a sink with its own `connection` needs `index`")
         return self
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{name: getattr(self, name) for name in CHOICES})
 
     @property
     def folder(self) -> str:
@@ -152,5 +168,5 @@ def load_job(path: Path) -> JobSpec:
         )
         raise InputError(f"{path.name} is not a valid job. Mend {'; '.join(faults)}.") from None
     if not isinstance(job.categories, str):
-        load_categories(job.categories)  # A file of them is read when a run starts.
+        Taxonomy(load_categories(job.categories))  # A file of them is read when a run starts.
     return job

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from numbers import Integral
+from numbers import Integral, Real
 
 from cpcore.spec.errors import InputError
 
 MAX_SHARDS = 1_024  # the most tasks that Airflow maps
+# The settings that a job's file and a DAG's parameters choose, by the same names.
+CHOICES = ("preset", "seed", "encoder", "language", "multi_label", "min_score")
 
 
 class Preset(StrEnum):
@@ -51,8 +53,21 @@ class Settings:
     preset: Preset = Preset.DEFAULT
     seed: int = 0
     wordnet: str | None = None
+    encoder: str | None = None  # a hub name or a folder
+    language: str | None = None  # None is English, and has the corpus checked for it
+    multi_label: bool = False
+    min_score: float = 0
     paper: PaperSettings = PaperSettings()
     limits: Limits = Limits()
+
+    @property
+    def trims(self) -> bool:
+        """The paper reads quotes and signatures too."""
+        return self.preset is not Preset.PAPER
+
+    @property
+    def assumes_english(self) -> bool:
+        return not (self.language or self.encoder)
 
     def __post_init__(self) -> None:
         if self.preset not in list(Preset):
@@ -63,3 +78,13 @@ class Settings:
                 f"The seed is {self.seed!r}. Give a whole number from 0 to {2**32 - 1}."
             )
         object.__setattr__(self, "seed", int(self.seed))
+        object.__setattr__(self, "min_score", checked_min_score(self.min_score))
+        object.__setattr__(self, "multi_label", bool(self.multi_label))
+        if self.encoder and self.preset is not Preset.DEFAULT:
+            raise InputError(f"The {self.preset} preset uses no encoder. Leave one of them out.")
+
+
+def checked_min_score(value: object) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"The minimum score is {value!r}. Give a number from 0 to 1.")
+    return float(value)

@@ -15,7 +15,7 @@ class Stage:
     title: str
     group: str  # its task group under a scheduler
     inputs: tuple[str, ...] = ()  # the stages that it reads
-    reads: tuple[str, ...] = ()  # `documents`, `categories`, `engine`, and the fields of Settings
+    reads: tuple[str, ...] = ()  # the fields of Job, and of its Settings
     sharded: bool = False
     presets: frozenset[Preset] = _ALL
 
@@ -25,14 +25,15 @@ _TRAINING = (*_CORPUS, "harvest")
 _CONTEXT = (*_CORPUS, "sample", "train_categories", "train_rules", "priors")
 _WORDNET = ("wordnet", "paper")
 _DRAWS = ("paper", "seed")
+_ENCODING = ("limits", "encoder")
 _FITTING = ("categories", "preset", "paper", "limits", "seed")
 
 STAGES = (
     Stage("ingest", "Read documents", "preprocess", reads=("documents",)),
-    Stage("analyser", "Load WordNet", "preprocess", reads=("wordnet",)),
-    Stage("rules", "Derive rules", "rules", ("analyser",), ("categories", "wordnet", "paper")),
-    Stage("sample", "Sample texts", "preprocess", ("ingest",), ("limits", "seed")),
-    Stage("analyse", "Analyse", "preprocess", ("sample", "analyser")),
+    Stage("analyser", "Load WordNet", "preprocess", reads=("wordnet", "language")),
+    Stage("sample", "Sample texts", "preprocess", ("ingest",), ("limits", "seed", "trims")),
+    Stage("analyse", "Analyse", "preprocess", ("sample", "analyser"), ("assumes_english",)),
+    Stage("rules", "Derive rules", "rules", ("analyser", "sample"), ("categories", *_WORDNET)),
     Stage("index", "Index", "index", ("analyse",), ("engine",)),
     Stage("vocabulary", "Choose terms", "rules", ("analyse", "rules"), ("limits",)),
     Stage("queries", "Write queries", "rules", (*_CORPUS, "analyser", "rules"), _WORDNET),
@@ -57,17 +58,21 @@ STAGES = (
         "priors", "Estimate rule priors", "priors", (*_CORPUS, "rules", "train_categories"), _DRAWS
     ),
     Stage("evidence", "Judge matches", "bootstrap", _CONTEXT, _FITTING, True, _BOOTSTRAPPED),
-    Stage("encode", "Encode texts", "bootstrap", ("sample",), ("limits",), True, _ENCODED),
+    Stage("encode", "Encode texts", "bootstrap", ("sample",), _ENCODING, True, _ENCODED),
     Stage(
         "bootstrap",
         "Teach the student",
         "bootstrap",
-        (*_CONTEXT, "rules", "evidence", "encode"),
-        _FITTING,
+        (*_CONTEXT, "analyser", "rules", "evidence", "encode"),
+        (*_FITTING, "encoder", "examples", "multi_label"),
         presets=_BOOTSTRAPPED,
     ),
     Stage(
-        "model", "Assemble the model", "bootstrap", (*_CONTEXT, "analyser", "bootstrap"), _FITTING
+        "model",
+        "Assemble the model",
+        "bootstrap",
+        (*_CONTEXT, "analyser", "rules", "bootstrap"),
+        (*_FITTING, "encoder", "examples", "multi_label", "min_score"),
     ),
     Stage("predict", "Predict", "score", ("ingest", "model", "sample", "encode"), sharded=True),
     Stage("report", "Write the report", "report", ("model", "predict")),

@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 
 from cpcore.text.analysis import Analysis, stack_places
 from cpcore.text.arrays import Integers, Tables
-from cpcore.text.terms import guess_term, is_content
+from cpcore.text.languages import ENGLISH, term_guesser
+from cpcore.text.terms import is_content
 from cpcore.text.tokens import Tokens, split_words, tokenise
 from cpcore.text.vocabulary import Vocabulary
 
@@ -25,9 +26,10 @@ class Unit(NamedTuple):
 
 
 class Analyser:
-    def __init__(self, forms: pa.Table, phrases: pa.Table) -> None:
+    def __init__(self, forms: pa.Table, phrases: pa.Table, language: str = ENGLISH) -> None:
         """`forms` has `form` and `term`. `phrases` has `term` and `parts`, a list of terms."""
-        self._forms, self._phrases = forms, phrases
+        self._forms, self._phrases, self.language = forms, phrases, language
+        self._guess_term = term_guesser(language)
         self._term_of = dict(zip(forms["form"].to_pylist(), forms["term"].to_pylist(), strict=True))
         parts = phrases["parts"].combine_chunks()
         encoded = parts.flatten().dictionary_encode()
@@ -35,7 +37,10 @@ class Analyser:
         self._trie = _build_trie(encoded.indices.to_numpy(), parts.value_lengths().to_numpy())
 
     def term_of(self, word: str) -> str:
-        return self._term_of.get(word) or guess_term(word)
+        return self._term_of.get(word) or self._guess_term(word)
+
+    def knows(self, word: str) -> bool:
+        return word in self._term_of
 
     def single_term(self, text: str) -> str | None:
         """The one content term that the whole of `text` is analysed as, if there is one."""
@@ -87,11 +92,12 @@ class Analyser:
         return units
 
     def to_tables(self) -> Tables:
-        return {"forms": self._forms, "phrases": self._phrases}
+        language = pa.table({"code": [self.language]})
+        return {"forms": self._forms, "phrases": self._phrases, "language": language}
 
     @classmethod
     def from_tables(cls, tables: Tables) -> Self:
-        return cls(tables["forms"], tables["phrases"])
+        return cls(tables["forms"], tables["phrases"], tables["language"]["code"][0].as_py())
 
     def _find_phrases(self, parts: Integers, sentences: Integers) -> Integers:
         """Walk the trie from every word at once. Rows are (phrase, first word, last word)."""

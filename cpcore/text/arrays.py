@@ -31,6 +31,10 @@ def count_pairs(rows: Integers, columns: Integers, shape: tuple[int, int]) -> sp
     return sparse.csr_array((np.ones(known.sum(), np.float32), cells), shape=shape)
 
 
+def unit_rows(matrix: Floats) -> Floats:
+    return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9))
+
+
 def rows_to_arrow(matrix: Floats) -> pa.Array:
     values = np.ascontiguousarray(matrix, np.float32).ravel()
     return pa.ListArray.from_arrays(offsets_of(np.full(len(matrix), matrix.shape[1])), values)

@@ -14,7 +14,6 @@ _SHORTEST_INFLECTED = 3  # or `gs` and `ms` would be the plurals of letters
 
 
 @cache
-@cache
 def english_analyser(wordnet: WordNet) -> Analyser:
     term_of = _commonest_readings(wordnet)
     term_of |= {word: make_term(word, FUNCTION_TAG) for word in FUNCTION_WORDS}

@@ -11,10 +11,15 @@ import regex
 
 from cpcore.text.arrays import Integers, offsets_of, spans
 
+# These scripts put no spaces between words, so each pair of neighbouring characters is a word.
+_UNSPACED = regex.compile(
+    r"([\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+)"
+)
 _WORD = regex.compile(
     r"""
       \p{L}(?:\.\p{L})+(?!\p{L})                  # u.s
     | \p{L}(?:\+\+|\#)(?![\p{L}\p{N}])            # c++
+    | \p{L}{1,2}&\p{L}(?!\p{L})                   # r&d
     | \p{L}+'(?:t|d|m|ll|re|ve)(?!\p{L})          # don't
     | (?!(?<=\p{L}')s\b)[\p{L}\p{N}][\p{L}\p{M}\p{N}]*  # any other word, but no possessive s
     """,
@@ -37,7 +42,13 @@ class Tokens:
 
 def split_words(text: str) -> list[str]:
     folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")  # noqa: RUF001
-    return [folded] if folded.isalnum() else _WORD.findall(folded)
+    if folded.isascii():
+        return [folded] if folded.isalnum() else _WORD.findall(folded)
+    words: list[str] = []
+    for number, run in enumerate(_UNSPACED.split(folded)):
+        pairs = (run[at : at + 2] for at in range(max(len(run) - 1, 1)))
+        words.extend(pairs if number % 2 else _WORD.findall(run))
+    return words
 
 
 def tokenise(texts: pa.Array) -> Tokens:

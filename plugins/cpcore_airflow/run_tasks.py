@@ -11,7 +11,7 @@ from cpcore.operations.work import Reference
 from cpcore.spec.errors import InputError
 from cpcore.spec.jobs import SinkSpec, SourceSpec
 from cpcore.spec.locations import locate
-from cpcore.spec.settings import Settings
+from cpcore.spec.settings import CHOICES, Settings
 from cpcore_airflow.connections import connect
 from cpcore_airflow.stage_tasks import add_stages
 from cpcore_airflow.step import Step
@@ -43,8 +43,10 @@ def _read(_given: None, context: Context) -> list[Reference]:
         where = {"path": _located(params["documents"])}
     text = tuple(params["text_columns"] or ["text"])
     source = SourceSpec(**where, query=params["query"], text=text, id=params["id_column"])
-    settings = Settings(params["preset"], params["seed"])
-    fit = Fit(_located(params["categories"]), settings, params["engine"], params["shards"])
+    settings = Settings(**{name: params[name] for name in CHOICES})
+    categories, examples = _located(params["categories"]), params["examples"]
+    examples = _located(examples) if examples else None
+    fit = Fit(categories, settings, params["engine"], params["shards"], examples, text)
     sink = SinkSpec() if params["write_back"] else None
     return single_run.start(source, fit, _located(params["out"]), sink, connect)
 

@@ -1,0 +1,77 @@
+"""The few labelled texts that a user gives a fit."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cpcore.corpus.documents import join_text
+from cpcore.corpus.formats import Columns, Row, read_rows
+from cpcore.corpus.gold import labels_in
+from cpcore.spec.errors import InputError
+from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
+
+MAX_EXAMPLES = 50_000
+_LABEL_COLUMNS = ("label", "labels", "category")
+
+
+class Example(NamedTuple):
+    text: str
+    topics: tuple[str, ...]  # empty for a text that fits none
+
+
+def example_columns(text_columns: Sequence[str]) -> Columns:
+    mend = "The examples need the same text columns as the documents."
+    return Columns(dict.fromkeys(text_columns, mend), _LABEL_COLUMNS)
+
+
+def read_examples(
+    path: Path, taxonomy: Taxonomy, text_columns: Sequence[str], encoding: str | None = None
+) -> tuple[Example, ...]:
+    rows = read_rows(path, example_columns(text_columns), encoding)
+    return examples_from_rows(rows, taxonomy, text_columns)
+
+
+def examples_from_rows(
+    rows: Iterable[Row], taxonomy: Taxonomy, text_columns: Sequence[str]
+) -> tuple[Example, ...]:
+    """In the order of their texts. A row with no label is one that nobody has judged yet."""
+    found: dict[str, set[str]] = {}
+    topics = {topic.id for topic in taxonomy.topics}
+    for number, row in enumerate(rows, start=1):
+        text = join_text(row[name] for name in text_columns).strip()
+        cells = (row.get(name) for name in _LABEL_COLUMNS)
+        given = (labels_in(cell, lambda label: bool(taxonomy.named(label))) for cell in cells)
+        labels = next(filter(None, given), [])
+        if not text or not labels:
+            continue
+        ids = {id_ for label in labels for id_ in _category(label, taxonomy, number)}
+        above = {id_ for topic in ids & topics for id_ in taxonomy.paths[topic]}
+        if parents := sorted(ids.difference(taxonomy.leaves, above)):
+            raise InputError(
+                f"Example {number} has the label {parents[0]!r}, which is a parent. Give one of "
+                "its children."
+            )
+        found.setdefault(text, set()).update(ids & topics)
+        if len(found) > MAX_EXAMPLES:
+            raise InputError(f"There are more than {MAX_EXAMPLES:,} examples. Give fewer.")
+    if not found:
+        raise InputError(
+            f"No example has both a text and a label. Put the labels in a column called "
+            f"{' or '.join(_LABEL_COLUMNS)}."
+        )
+    return tuple(Example(text, tuple(sorted(found[text]))) for text in sorted(found))
+
+
+def _category(label: str, taxonomy: Taxonomy, number: int) -> list[str]:
+    ids = taxonomy.named(label)
+    if len(ids) > 1:
+        raise InputError(
+            f"The label {label!r} of example {number} could be {ids[0]!r} or {ids[1]!r}. "
+            "Give the id."
+        )
+    if not ids and not is_catch_all_name(label):
+        raise InputError(
+            f"Example {number} has the label {label!r}, which is no category. Give an id or a "
+            "name from the list, or `none`."
+        )
+    return ids

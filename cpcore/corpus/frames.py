@@ -1,0 +1,77 @@
+"""Texts and examples as Python programs hold them: lists, arrays and tables."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cpcore.corpus.documents import as_text, join_text, text_columns_of
+from cpcore.corpus.examples import Example, example_columns, examples_from_rows, read_examples
+from cpcore.corpus.formats import Columns
+from cpcore.spec.errors import InputError
+from cpcore.spec.taxonomy import Taxonomy
+
+TextColumn: TypeAlias = str | Sequence[str] | None
+
+
+def texts_of(given: Any, text_column: TextColumn) -> list[str]:
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable | pa.Table):
+        raise InputError(
+            f"Expected several texts, and got one {type(given).__name__}. Pass a list."
+        )
+    given = as_pandas(given)
+    if not isinstance(given, pd.DataFrame):
+        return cells_of(given)
+    if text_column is None and given.shape[1] == 1:
+        return cells_of(given.iloc[:, 0])
+    columns = find_columns(given, Columns(text_columns_of(_names(text_column))))
+    return list(map(join_text, zip(*map(cells_of, columns.values()), strict=True)))
+
+
+def examples_of(given: Any, taxonomy: Taxonomy, text_column: TextColumn) -> tuple[Example, ...]:
+    names, given = _names(text_column), as_pandas(given)
+    if given is None:
+        return ()
+    if isinstance(given, str | os.PathLike):
+        return read_examples(Path(given), taxonomy, names)
+    if not isinstance(given, pd.DataFrame):
+        pairs = list(given.items() if isinstance(given, Mapping) else given)
+        if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+            raise InputError(
+                "Give `examples` as (text, label) pairs, a mapping, a table or a file."
+            )
+        names, given = ["text"], pd.DataFrame(pairs, columns=["text", "label"], dtype=object)
+    columns = find_columns(given, example_columns(names))
+    rows = (
+        dict(zip(columns, map(_plain, row), strict=True))
+        for row in zip(*columns.values(), strict=True)
+    )
+    return examples_from_rows(rows, taxonomy, names)
+
+
+def as_pandas(given: Any) -> Any:
+    if isinstance(given, pa.Table | pa.RecordBatch | pa.Array | pa.ChunkedArray):
+        return given.to_pandas()
+    return pd.DataFrame(given) if isinstance(given, np.ndarray) and given.ndim == 2 else given
+
+
+def find_columns(frame: pd.DataFrame, columns: Columns) -> dict[str, pd.Series]:
+    present = list(map(str, frame.columns))
+    found = columns.find(present, "The table")
+    return {name: frame.iloc[:, present.index(column)] for name, column in found.items()}
+
+
+def cells_of(values: Any) -> list[str]:
+    return [as_text(_plain(value)) for value in values]
+
+
+def _plain(cell: Any) -> Any:
+    return None if cell is pd.NA else cell.tolist() if isinstance(cell, np.ndarray) else cell
+
+
+def _names(text_column: TextColumn) -> Sequence[str]:
+    return [text_column] if isinstance(text_column, str) else text_column or ["text"]

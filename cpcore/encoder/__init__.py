@@ -1,0 +1,1 @@
+"""Sentence encoders: finding their files, and turning texts into unit vectors."""

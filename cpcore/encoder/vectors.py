@@ -1,0 +1,95 @@
+"""Texts as unit vectors."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+from joblib import cpu_count
+
+from cpcore.encoder.files import MINILM, EncoderSpec, download_encoder
+from cpcore.encoder.runtimes import on_onnxruntime, on_sentence_transformers
+from cpcore.spec.errors import CpcoreError, EncoderError
+from cpcore.text.arrays import Floats, offsets_of, unit_rows
+
+PASSAGE_CHARACTERS = 560  # about 128 tokens of English
+# No text this long has fewer than 128 tokens in practice, and tokenising the rest is wasted.
+_MOST_CHARACTERS = 2_048
+_WINDOWS = 4  # in a passage
+_MOST_PASSAGES = 4
+# These have nothing in common, so their mean is what an encoder adds to every text.
+_UNRELATED = """
+    The kettle boiled over.|How do I renew it?|a violin|Prices rose again in March.|granite|
+    She never wrote back.|error 404|Two goals in the second half|Is the bridge open?|insulin|
+    We camped by a lake.|the treaty of 1648|Please sign here.|wool socks|It orbits twice a day.|
+    My neighbour's dog barks.|a proof by induction|Turn left at the church.|copyright|
+    The film was too long.|Plant the bulbs in autumn.|thank you|a diesel engine|Who voted no?
+    """.split("|")  # noqa: SIM905
+
+
+class Encoder:
+    def __init__(self, spec: EncoderSpec) -> None:
+        folder = download_encoder(spec)
+        self._origin: Floats | float = 0.0
+        try:
+            self.run = (on_onnxruntime if spec.is_onnx else on_sentence_transformers)(spec, folder)
+            self.width = len(self.run(_UNRELATED[0]))
+        except CpcoreError:
+            raise
+        except Exception as error:  # Each runtime has errors of its own.
+            raise EncoderError(
+                f"Cannot run {spec.repository} as a sentence encoder ({error}). Name another."
+            ) from error
+        # Some encoders give unrelated texts a cosine of 0.7. The default gives about 0, and so
+        # does any other once it is centred.
+        if spec.sha256 != MINILM.sha256:
+            self._origin = self.encode(_UNRELATED).mean(axis=0)
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """A vector for the opening of each text."""
+        # One text a call: quantisation and padding would let a batch change its members' vectors.
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            vectors = list(pool.map(self.run, (text.lstrip()[:_MOST_CHARACTERS] for text in texts)))
+        rows = unit_rows(np.array(vectors, np.float32).reshape(len(texts), self.width))
+        return unit_rows(rows - self._origin)
+
+    def encode_groups(self, groups: Sequence[Sequence[str]]) -> Floats:
+        """The mean direction of each group of texts."""
+        vectors = self.encode([text for group in groups for text in group])
+        starts = offsets_of(np.array(list(map(len, groups)), np.int32))[:-1]
+        return unit_rows(np.add.reduceat(vectors, starts))
+
+    def encode_documents(self, texts: Sequence[str]) -> Floats:
+        return self.encode_groups(list(map(passages, texts)))
+
+
+@cache
+def load_encoder(spec: EncoderSpec) -> Encoder:
+    return Encoder(spec)
+
+
+def characters_read(length: int) -> int:
+    return min(length, PASSAGE_CHARACTERS * _passage_count(length))
+
+
+def passages(text: str) -> list[str]:
+    """What the encoder reads of a text: all of a short one, or windows from all over a long one."""
+    text = " ".join(text.split())
+    if len(text) <= PASSAGE_CHARACTERS:
+        return [text]
+    count, width = _passage_count(len(text)) * _WINDOWS, PASSAGE_CHARACTERS // _WINDOWS
+    # An opening says most, so it has two windows.
+    windows = [text[:width], text[width : 2 * width]]
+    stride = (len(text) - 2 * width) / (count - 2)
+    for number in range(count - 2):
+        start = int(2 * width + (number + 0.5) * stride - width / 2)
+        window = text[start : start + width]
+        windows.append(window[max(window.find(" "), 0) : window.rfind(" ") % (width + 1)])
+    return ["".join(windows[at : at + _WINDOWS]) for at in range(0, count, _WINDOWS)]
+
+
+def _passage_count(length: int) -> int:
+    """One up to about 4,500 characters, and one more each time that the length doubles."""
+    doublings = math.log2(max(length, 1) / (8 * PASSAGE_CHARACTERS))
+    return min(max(1 + math.ceil(doublings), 1), _MOST_PASSAGES)

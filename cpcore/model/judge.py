@@ -1,0 +1,123 @@
+"""Each topic's chance for each text, from the student or from the paper's scores."""
+
+from collections import ChainMap
+from collections.abc import MutableMapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from cpcore.bootstrap.rarity import rarity
+from cpcore.bootstrap.student import CERTAIN, Student, weigh
+from cpcore.context.evidence import category_scores
+from cpcore.encoder.vectors import load_encoder
+from cpcore.model.fitted import Model
+from cpcore.text.analysis import Analysis
+from cpcore.text.arrays import Floats, Integers
+from cpcore.text.trimming import Parts
+
+_OVERRULE = 2.0  # in logits: odds of seven to one
+_INCLUDED, _EXCLUDED = 6.0, -1e4
+# Under `paper`, the score held back for doubt, so that one weak match is not a certainty.
+_DOUBT = 0.1
+
+
+@dataclass(frozen=True)
+class Judgement:
+    chances: Floats  # documents by topics, given that the text fits one
+    outside: Floats  # the chance that it fits none
+    own: Floats | None  # with several labels, each topic's own chance
+    matches: pa.Table  # the evidence table, at least for the topics that are chosen
+    features: sparse.csr_array | None  # what the student saw
+
+
+def judge_by_rules(model: Model, corpus: Analysis) -> Judgement:
+    size = len(model.taxonomy.topics)
+    matches, cues = model.context.evidence(corpus), model.cues.signs(corpus, size)
+    scores = (category_scores(matches, len(corpus), size).astype(np.float64) + cues) * (cues >= 0)
+    matched, total = scores.any(axis=1), scores.sum(axis=1)
+    chances = (scores + _DOUBT / size) / (total[:, None] + _DOUBT)
+    own = 0.5 * (scores > 0) + 0.5 * scores / (scores + _DOUBT)
+    outside = 1 - np.asarray(own[:, 0] if size == 1 else matched, float)
+    return Judgement(chances, outside, own if model.about.multi_label else None, matches, None)
+
+
+def judge_by_student(
+    model: Model, student: Student, corpus: Analysis, parts: Parts, encoded: dict[str, Floats]
+) -> Judgement:
+    size = len(model.taxonomy.topics)
+    cues = model.cues.signs(corpus, size)
+    nudges = np.select([cues > 0, cues < 0], [_INCLUDED, _EXCLUDED]).astype(np.float32)
+    features, logits, matches = _consult(model, student, corpus, parts, encoded, nudges)
+    outside = logits[:, -1]
+    unread = (rarity(corpus, student.idf) > student.rarest) | (np.diff(corpus.offsets) == 0)
+    outside[unread] = CERTAIN
+    outside[(cues > 0).any(axis=1)] = -CERTAIN
+    outside[(cues < 0).all(axis=1)] = CERTAIN
+    chances, own = _softmax(logits[:, :-1] + nudges), None
+    if model.thresholds:
+        named = model.context.named(matches, len(corpus))
+        own = model.thresholds.chances(student.terms.logits(features)[:, :-1], named)
+        own = np.maximum(np.maximum(own, chances), cues) * (cues >= 0)
+    either = _softmax(np.column_stack([outside, np.zeros_like(outside)]))
+    return Judgement(chances, either[:, 0], own, matches, features)
+
+
+def _consult(
+    model: Model,
+    student: Student,
+    corpus: Analysis,
+    parts: Parts,
+    encoded: dict[str, Floats],
+    nudges: Floats,
+) -> tuple[sparse.csr_array, Floats, pa.Table]:
+    """The student's features and logits, and the matches of each document's best category.
+
+    The student cannot tell senses apart. Where every match of its choice is rejected, it chooses
+    again without those words, and that stands if the rest of the text clearly points elsewhere.
+    """
+
+    def matches_of(chosen: Integers) -> pa.Table:
+        return model.context.evidence(corpus, lambda document, topic: topic == chosen[document])
+
+    encode = partial(_encode, model, parts, ChainMap({}, encoded))
+    counts = parts.counts(corpus, model.analyser)
+    features = weigh(counts, student.idf)
+    logits = student.logits(features, encode)
+    first = (logits[:, :-1] + nudges).argmax(axis=1)
+    matches = matches_of(first)
+    misused = model.context.misused(matches, len(corpus))
+    rows = np.flatnonzero(np.diff(misused.indptr))
+    without = weigh((counts - counts * misused)[rows], student.idf)
+    again = student.logits(without, lambda unsure: encode(rows[unsure]))
+    ranks = again[:, :-1] + nudges[rows]
+    overruled = ranks.max(axis=1) - ranks[np.arange(len(rows)), first[rows]] > _OVERRULE
+    changed = np.full(len(corpus), -1)
+    changed[rows[overruled]] = ranks[overruled].argmax(axis=1)
+    logits[rows[overruled]] = again[overruled]
+    if overruled.any():
+        features = sparse.csr_array(features - features * misused * (changed >= 0)[:, None])
+    if model.thresholds:
+        matches = model.context.evidence(corpus)
+    elif overruled.any():
+        matches = pa.concat_tables([matches, matches_of(changed)])
+    return features, logits, matches
+
+
+def _encode(
+    model: Model, parts: Parts, known: MutableMapping[str, Floats], rows: Integers
+) -> Floats:
+    assert model.about.encoder
+    wanted = parts.for_encoder(rows)
+    if missing := [text for text in dict.fromkeys(wanted) if text not in known]:
+        vectors = load_encoder(model.about.encoder).encode_documents(missing)
+        known.update(zip(missing, vectors, strict=True))
+    return np.array([known[text] for text in wanted])
+
+
+def _softmax(logits: Floats) -> Floats:
+    # scipy.special takes longer to import than a small batch takes to predict.
+    odds = np.exp(logits.astype(np.float64) - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

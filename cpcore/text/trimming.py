@@ -1,0 +1,141 @@
+"""Part what a text's writer said from what they quoted, and drop signatures and boilerplate."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from cpcore.text.analyser import Analyser
+from cpcore.text.analysis import Analysis
+from cpcore.text.arrays import Integers
+
+_QUOTED_LINE = (
+    r"(?m)^[ \t]*(?:[A-Z]{2,4}|[|:]+ ?)?>.*$"
+    r"|^(?:(?:On .*\d|In article ).*\n?|.*@).*(?:wrote|writes):[ \t\r]*$"
+)
+_UNQUOTED_LINE = r"(?m)^(?:[^>\n]*|[^>\n]{8}.*)$\n?"
+_EARLIER_MESSAGE = r"(?i)\n[ \t]*(?:-+ ?Original Message ?-+|From: .*\n(?:Sent|Date): .*\nTo: .*)"
+# Only a few lines may follow, so a rule in the middle of a text cuts nothing.
+_SIGNATURE = (
+    r"\n--[ \t\r]*(?:\n.*){1,8}\s*$"
+    r"|(?i:\n[ \t]*(?:(?:best|kind|warm) (?:regards|wishes)|regards|(?:yours )?sincerely|cheers"
+    r"|best|thanks|thank you),?[ \t\r]*(?:\n[^\n?]*){1,6}\s*$)"
+    r"|(?i:\n[ \t]*sent from my [\w ]+\s*$)"
+)
+_SIGNATURE_CHARACTERS = 400  # Counted outside the pattern, where counts make RE2 very slow.
+_SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?])\s")
+_NOTHING = pa.scalar("", pa.large_string())
+
+_QUOTED_TERMS, _QUOTED_TEXT = 0.8, 0.5  # the most that a quote weighs beside the own text
+_TEXTS, _CHARACTERS = 5_000, 20_000
+_FEWEST_WORDS = 5
+_FEWEST_REPEATS, _LEAST_SHARE = 10, 0.01
+_MOST_SENTENCES, _LONGEST_SENTENCE = 300, 1_000
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Only `own` can be evidence. `quoted` tells what a short reply is about, and weighs less."""
+
+    own: pa.Array
+    quoted: pa.Array
+
+    @classmethod
+    def whole(cls, texts: pa.Array | Sequence[str]) -> Self:
+        own = pa.array(texts, pa.large_string())
+        return cls(own, pa.repeat(_NOTHING, len(own)))
+
+    def for_encoder(self, rows: Integers) -> list[str]:
+        own, quoted = (part.take(rows).to_pylist() for part in (self.own, self.quoted))
+        return [
+            f"{text} {context[: int(_QUOTED_TEXT * len(text))]}" if context else text
+            for text, context in zip(own, quoted, strict=True)
+        ]
+
+    def counts(self, own: Analysis, analyser: Analyser) -> sparse.csr_array:
+        """`own`'s counts and the quoted terms, which are scaled to stay the smaller part."""
+        quoted = analyser.analyse(self.quoted).restrict(own.vocabulary).counts
+        quoted_terms, own_terms = np.diff(quoted.indptr), np.diff(own.counts.indptr)
+        shares = np.sqrt(np.minimum(own_terms / np.maximum(quoted_terms, 1), 1))
+        quoted.data = np.repeat(_QUOTED_TERMS * shares, quoted_terms).astype(np.float32)
+        return own.counts + quoted
+
+    def to_table(self) -> pa.Table:
+        return pa.table({"text": self.own, "quoted": self.quoted})
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Self:
+        return cls(table["text"].combine_chunks(), table["quoted"].combine_chunks())
+
+
+@dataclass(frozen=True)
+class Trimmer:
+    boilerplate: tuple[str, ...]
+
+    @classmethod
+    def learn(cls, texts: Sequence[str]) -> Self:
+        """Boilerplate is a sentence that many texts repeat beside words of their own."""
+        sample = cls(()).part(texts[:_TEXTS]).own.to_pylist()
+        split = [set(map(str.strip, _SENTENCE_BREAK.split(text[:_CHARACTERS]))) for text in sample]
+        repeats = Counter(sentence for sentences in split for sentence in sentences)
+        enough = max(_FEWEST_REPEATS, _LEAST_SHARE * len(sample))
+        beside: dict[str, list[int]] = {
+            sentence: []
+            for sentence, count in repeats.items()
+            if count >= enough
+            and len(sentence.split()) >= _FEWEST_WORDS
+            and len(sentence) <= _LONGEST_SENTENCE
+        }
+        for sentences in split:
+            if repeated := [sentence for sentence in sentences if sentence in beside]:
+                own = sum(len(each.split()) for each in sentences if repeats[each] < enough)
+                for sentence in repeated:
+                    beside[sentence].append(own)
+        # A form's fixed sentences, with only a number or a name filled in, are all that it says.
+        found = [sentence for sentence, own in beside.items() if median(own) >= _FEWEST_WORDS]
+        found.sort(key=lambda sentence: (-repeats[sentence], sentence))
+        return cls(tuple(sorted(found[:_MOST_SENTENCES], key=lambda each: (-len(each), each))))
+
+    def part(self, texts: pa.Array | Sequence[str]) -> Parts:
+        texts = pa.array(texts, pa.large_string())
+        if self.boilerplate:
+            # First, since a footer hides the signature above it.
+            texts = _remove("|".join(map(re.escape, self.boilerplate)), texts)
+        messages = pc.split_pattern_regex(texts, _EARLIER_MESSAGE, max_splits=1)
+        latest, earlier = pc.list_element(messages, 0), pc.list_slice(messages, 1)
+        own = _unsigned(_remove(_QUOTED_LINE, latest))
+        quoted = _joined(_remove(_UNQUOTED_LINE, latest), pc.binary_join(earlier, _NOTHING))
+        # A text that is all quotation is passed on as its writer's own.
+        has_own = pc.match_substring_regex(own, r"\pL")
+        own = pc.utf8_trim_whitespace(pc.if_else(has_own, own, texts))
+        return Parts(own, pc.if_else(has_own, quoted, _NOTHING))
+
+    def to_table(self) -> pa.Table:
+        return pa.table({"sentence": pa.array(self.boilerplate, pa.string())})
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Self:
+        return cls(tuple(table["sentence"].to_pylist()))
+
+
+def _unsigned(texts: pa.Array) -> pa.Array:
+    texts = pc.utf8_rtrim_whitespace(texts)
+    body = pc.utf8_slice_codeunits(texts, 0, -_SIGNATURE_CHARACTERS)
+    return _joined(
+        body, _remove(_SIGNATURE, pc.utf8_slice_codeunits(texts, -_SIGNATURE_CHARACTERS))
+    )
+
+
+def _joined(first: pa.Array, second: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(first, second, _NOTHING)
+
+
+def _remove(pattern: str, texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, pattern, "")
