@@ -66,7 +66,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     classes_
-        The ids of the categories that have no children, sorted.
+        The categories' ids, sorted, without those of the parents of several.
     estimated_accuracy_
         How often the top category should be right, estimated without labels. None under "paper",
         or with too few texts.
@@ -190,7 +190,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, model: Model) -> Self:
         self.model_ = model
-        self.classes_ = np.array(model.taxonomy.leaves, object)
+        self.classes_ = np.array(model.taxonomy.classes, object)
         self.estimated_accuracy_ = model.about.accuracy
         return self
 

@@ -1,6 +1,7 @@
 import contextlib
 import io
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,3 +107,17 @@ def runs(documents, tmp_path_factory):
 @pytest.fixture(scope="session")
 def models(runs):
     return {preset: NameClassifier.load(folder / "model") for preset, folder in runs.items()}
+
+
+@pytest.fixture(scope="session")
+def work(runs, tmp_path_factory):
+    """A work folder that holds the default run's stages, for later fits to reuse."""
+    return shutil.copytree(runs["default"] / "work", tmp_path_factory.mktemp("reused") / "work")
+
+
+@pytest.fixture(scope="session")
+def fit(frame, work):
+    def fitted(categories, **options):
+        return NameClassifier(categories, work_dir=work, **options).fit(frame)
+
+    return fitted

@@ -142,8 +142,7 @@ def test_an_encoder_that_cannot_be_downloaded(earlier, documents, tmp_path, comm
 
 
 def test_a_copied_cache_serves_offline_until_its_weights_change(tmp_path):
-    _, tokenizer = download_encoder(MINILM)
-    repository = tokenizer.parents[2]
+    repository = download_encoder(MINILM).parents[1]
     copy = shutil.copytree(repository, tmp_path / repository.name)
     assert offline(tmp_path, "download").returncode == 0
     next(copy.glob("snapshots/*/onnx/*.onnx")).write_bytes(b"other weights")

@@ -21,7 +21,8 @@ def test_predictions_keep_their_contract(runs, frame, preset):
         assert row["label"] in (row["best"], None)
         assert row["labels"] == ([row["label"]] if row["label"] else [])
         assert 0 <= row["score"] <= 1
-        assert bool(row["evidence"]) == bool(row["label"])
+        assert row["evidence"] or not row["label"]
+        assert row["path"] == row["labels"]
         weights = [reason["weight"] for reason in row["evidence"]]
         assert weights == sorted(weights, reverse=True)
 

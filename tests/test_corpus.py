@@ -137,10 +137,10 @@ def test_the_sample_is_bounded_and_ignores_order_batches_and_copies(texts, batch
 
 @pytest.mark.parametrize("suffix", [".parquet", ".csv", ".jsonl"])
 def test_predictions_read_back_from_each_format(tmp_path, suffix):
-    ids = ["=1+1", "'=x", "-5", "007"]
-    rows = [{"id": id_, "best": "@a", "label": None, "labels": [], "score": 0.5} for id_ in ids]
+    ids, labels = ["=1+1", "'=x", "-5", "007"], ['say "hi", ok', "a\\b"]
+    rows = [{"id": id_, "best": "@a", "label": None, "labels": labels} for id_ in ids]
     write_predictions([pa.Table.from_pylist(rows, PREDICTIONS)], path := tmp_path / f"p{suffix}")
-    assert list(read_predictions(path)) == [(id_, "@a", "") for id_ in ids]
+    assert list(read_predictions(path)) == [(id_, "@a", "", labels) for id_ in ids]
 
 
 def test_csv_cells_are_not_formulas_and_lists_are_json(tmp_path):

@@ -19,7 +19,7 @@ _HELD_OUT_EVERY = 5
 _LEAST_UNSURE = 0.15
 # Unsure texts for each one on which student and teacher differ. Short ones are cheap to encode.
 _UNSURE_IF_LONG, _UNSURE_IF_SHORT = 1.5, 4.0
-_HEAD_WEIGHT = 0.35  # beside 1 for the sparse model
+_HEAD_WEIGHT = 0.25  # beside 1 for the sparse model
 _CLEARLY_USUAL = 2.0  # a logit
 _WORTH_A_SECOND_FIT = 0.2
 

@@ -11,7 +11,7 @@ _PROTOTYPES, _FEWEST_MORE, _TEXTS_EACH = 100, 5, 50
 _ROUNDS = 3
 _STRANGE = 2.05  # deviations below the usual cosine to the nearest prototype
 _STEEPNESS = 2.5  # logits for each deviation
-_CLEARLY_NAMED = 0.45  # a cosine to a name at which a text is welcome, however new
+_CLEARLY_NAMED = 0.35  # a cosine to a name at which a text is welcome, however new
 
 
 def familiarity(embeddings: Embeddings, beliefs: Floats) -> Linear:

@@ -48,7 +48,7 @@ class Lessons:
             each[: len(material.examples)] *= _EXAMPLE_WEIGHT
         return cls(
             np.append(best, names),
-            np.append(weights[0], np.ones(len(names))),
+            np.append(weights[0], np.full(len(names), _EXAMPLE_WEIGHT)),
             np.append(teaching.outside >= 0.5, 0 * names),
             np.append(weights[1], np.ones(len(names))),
             seed,

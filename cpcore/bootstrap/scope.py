@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, softmax
 
-from cpcore.bootstrap.material import Material, ramp, standardise
+from cpcore.bootstrap.material import Embeddings, Material, ramp, standardise
 from cpcore.bootstrap.space import Space, centred, k_means, members_of
-from cpcore.bootstrap.student import weigh
 from cpcore.text.arrays import Flags, Floats, Integers, unit_rows
 
 _FEWEST_CLUSTERS, _MOST_CLUSTERS, _SMALLEST_CLUSTER = 14, 40, 60
@@ -21,7 +20,9 @@ _DRAWS, _ROUNDS, _SHARPNESS = 4, 5, 3.0
 # A cluster is silent when its affinity and its mentions are this far below its host's.
 _AFFINITY_LOST, _LOG_MENTIONS_LOST = 0.33, 1.1
 # Silence says nothing under a broad name such as `business`, which its own texts hardly use.
-_SPECIFIC_AFFINITY, _SPECIFIC_MENTIONS = (0.14, 0.2), (0.4, 0.6)
+_SPECIFIC_AFFINITY = (0.14, 0.2)
+_BROAD = (300, 1_000)  # rules
+_SHORT_TEXTS = 0.8
 _GAPS = (0.1, 0.2)  # the silent share of the corpus at which the list clearly has gaps
 _SILENT, _SILENT_AMID_GAPS = 2.0, 0.9  # the silence at which a cluster is as likely out as in
 _UNRELATED = 0.15
@@ -32,22 +33,32 @@ _WAY_TO_YES = 0.55  # how far from the typical other text to the typical clear c
 def chance_outside(material: Material, space: Space, beliefs: Floats) -> Floats:
     if material.categories == 1:
         outside = 1 - _chance_of_lone_category(material, space)
+    elif material.embeddings:
+        hosts = beliefs.argmax(axis=1)
+        outside = _chance_in_unnamed_topic(material, material.embeddings, space, hosts)
     else:
-        outside = _chance_in_unnamed_topic(material, space, beliefs.argmax(axis=1))
+        # Only an encoder can tell another topic from the same one in other words.
+        outside = np.zeros(material.taught, np.float32)
     outside[(material.cues > 0).any(axis=1)] = 0
     outside[: len(material.examples)] = ~material.examples.any(axis=1)
     return outside
 
 
-def _chance_in_unnamed_topic(material: Material, space: Space, hosts: Integers) -> Floats:
+def _chance_in_unnamed_topic(
+    material: Material, embeddings: Embeddings, space: Space, hosts: Integers
+) -> Floats:
     rows = np.arange(material.taught)
-    signals = _affinities(material, space), material.mention_strengths
+    signals = _affinities(embeddings), material.mention_strengths
     near = [space.spread(signal)[rows, hosts] for signal in signals]
     core = _top_of_each(hosts, np.sum([each / (each.std() + 1e-9) for each in near], axis=0))
     core[: len(material.examples)] = material.examples.any(axis=1)
     affinity, strength = (signal[rows, hosts] for signal in signals)
-    vectors = centred(material.embeddings.documents) if material.embeddings else None
-    witnesses = _Witnesses(hosts, affinity, strength, material.mentions[rows, hosts], vectors)
+    vectors = centred(embeddings.documents)
+    # A short text need not use its category's name, nor need a kind of `animal` be called one.
+    length = _SHORT_TEXTS + (1 - _SHORT_TEXTS) * material.fullness
+    breadth = ramp(np.log1p(np.diff(material.rules.indptr)), *np.log(_BROAD))
+    telling = length * (1 - breadth / 2)[hosts]
+    witnesses = _Witnesses(hosts, affinity, strength, telling, vectors)
     chances = [
         memberships[:, material.categories :] @ witnesses.judge(memberships, material.categories)
         for memberships in _clusterings(space, hosts, core, material.categories)
@@ -62,45 +73,38 @@ class _Witnesses:
     hosts: Integers
     affinity: Floats
     strength: Floats
-    mentioned: Flags
-    vectors: Floats | None
+    telling: Floats  # how much its silence would mean
+    vectors: Floats
 
     def judge(self, memberships: Floats, named: int) -> Floats:
         """Each unnamed cluster's chance of being a topic of its own."""
         members = members_of(memberships.argmax(axis=1), memberships.shape[1])
         sizes = np.maximum(members.sum(axis=1), 1)
 
-        def compare(signal: Floats | Flags) -> tuple[Floats, Floats]:
+        def compare(signal: Floats) -> tuple[Floats, Floats]:
             """For each unnamed cluster, its mean of the signal, and its documents' hosts' mean."""
             means = members @ signal / sizes
             return means[named:], (members @ means[self.hosts] / sizes)[named:]
 
         affinity, usual_affinity = compare(self.affinity)
         strength, usual_strength = compare(self.strength)
-        specific = ramp(usual_affinity, *_SPECIFIC_AFFINITY)
-        if self.vectors is None:
-            specific = ramp(compare(self.mentioned)[1], *_SPECIFIC_MENTIONS)
+        specific = ramp(usual_affinity, *_SPECIFIC_AFFINITY) * compare(self.telling)[0]
         kept = affinity / np.maximum(usual_affinity, 0.05)
-        luck = 0.015 + 3 / sizes[named:]  # A small cluster can lack mentions by chance.
+        luck = 0.005 + 6 / sizes[named:]  # A small cluster can lack mentions by chance.
         quieter = np.log((usual_strength + luck) / (strength + luck))
         silence = specific * np.minimum((1 - kept) / _AFFINITY_LOST, quieter / _LOG_MENTIONS_LOST)
         # A complete list leaves a few silent clusters too. Where there are many, each is believed.
         gaps = ramp(expit(8 * (silence - 1)) @ sizes[named:] / len(self.hosts), *_GAPS)
         logits = 4 * (silence - _SILENT - gaps * (_SILENT_AMID_GAPS - _SILENT))
-        # Only an encoder can tell an unrelated cluster from one that merely uses other words.
-        if self.vectors is not None:
-            centres = unit_rows(members @ self.vectors)[self.hosts]
-            likeness, usual_likeness = compare((self.vectors * centres).sum(axis=1))
-            link = np.maximum(kept, likeness / np.maximum(usual_likeness, 0.05))
-            logits = np.maximum(logits, 15 * (_UNRELATED - link))
-        return np.asarray(expit(logits))
+        centres = unit_rows(members @ self.vectors)[self.hosts]
+        likeness, usual_likeness = compare((self.vectors * centres).sum(axis=1))
+        link = np.maximum(kept, likeness / np.maximum(usual_likeness, 0.05))
+        return np.asarray(expit(np.maximum(logits, 15 * (_UNRELATED - link))))
 
 
-def _affinities(material: Material, space: Space) -> Floats:
+def _affinities(embeddings: Embeddings) -> Floats:
     """Each document's cosine to each name, without what the whole corpus has in common."""
-    if not material.embeddings:
-        return space.topic_cosines(weigh(material.names, material.idf * material.is_content))
-    documents, names = material.embeddings.documents, material.embeddings.names
+    documents, names = embeddings.documents, embeddings.names
     common = unit_rows(documents.mean(axis=0, keepdims=True))
     return centred(documents) @ unit_rows(names - names @ common.T @ common).T
 

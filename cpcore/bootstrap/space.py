@@ -73,8 +73,8 @@ def members_of(groups: Integers, count: int) -> sparse.csr_array:
 def k_means(vectors: Floats, centres: Floats, rounds: int) -> Floats:
     """On the sphere, from the given centres. One that loses its members is dropped."""
     for _ in range(rounds):
-        sums = members_of((vectors @ centres.T).argmax(axis=1), len(centres)) @ vectors
-        centres = unit_rows(sums[sums.any(axis=1)])
+        members = members_of((vectors @ centres.T).argmax(axis=1), len(centres))
+        centres = unit_rows(members[np.diff(members.indptr) > 0] @ vectors)
     return centres
 
 

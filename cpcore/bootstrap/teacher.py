@@ -23,7 +23,7 @@ _UNWANTED = (0.65, 0.45)  # the share that would choose it by its name alone
 _FEW_EXPECTED, _BENEFIT = (5, 2), 0.25
 _DOUBT, _CUE = 3.0, 3.0
 _EXAMPLES, _EXAMPLE_ANCHOR = 0.5, 0.3
-_BLIND, _BLIND_WITHOUT_ENCODER = 0.09, 0.3
+_BLIND_BY_NAMES, _BLIND_BY_FEW, _BLIND_BY_LENGTH = 0.09, 0.35, 0.1
 _HOLD, _EXCLUSIVE = 3.0, (0.65, 0.9)
 
 
@@ -118,7 +118,7 @@ def _with_priors(trial: _SelfTraining) -> _SelfTraining:
     material = trial.material
     evenness = np.exp(entr(trial.run(_TRIAL_ROUNDS).mean(axis=0)).sum()) / material.categories
     skew = float(ramp(evenness, _EVEN, _SKEWED))
-    anchor = min(_EVEN_ANCHOR + _FEW_EACH * material.categories / material.taught, 1)
+    anchor = min(_EVEN_ANCHOR + _scarcity(material), 1)
     anchor = (anchor + skew * (1 - anchor)) * (1 if material.embeddings else 2)
     winners = material.validated.argmax(axis=1)[material.validated.any(axis=1)]
     matches = np.bincount(winners, minlength=material.categories).astype(np.float32)
@@ -153,9 +153,16 @@ def _unsupported(material: Material, beliefs: Floats, doubts: Floats) -> Flags:
 
 
 def _blind_spot(material: Material) -> float:
-    """Names that share words mislead every witness alike, and more so with no encoder."""
-    by_words_alone = 0 if material.embeddings else 1 - material.trust_in_words
-    return _BLIND * (1 - material.exclusiveness) + _BLIND_WITHOUT_ENCODER * by_words_alone
+    """The witnesses err alike where names share words, texts are few, or there is no encoder."""
+    blind = _BLIND_BY_NAMES * (1 - material.exclusiveness)
+    blind += _BLIND_BY_FEW * max(min(_scarcity(material), 0.6) - 0.1, 0)
+    if not material.embeddings:
+        blind += _BLIND_BY_LENGTH * (1 - material.fullness) * (2 - material.trust_in_words) ** 2
+    return blind
+
+
+def _scarcity(material: Material) -> float:
+    return _FEW_EACH * material.categories / material.taught
 
 
 def _mentions(material: Material, beliefs: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from cpcore.context.plans import CATEGORY_CLASSIFIER, Plan
 from cpcore.lexicon.records import NAME, Hypothesis, Rule
@@ -24,9 +25,11 @@ class Planner:
     def plans(self, hypothesis: Hypothesis) -> Iterator[Plan]:
         """The category's plan, then one for each rule whose term is in the corpus."""
         yield self._for_category(hypothesis)
+        # A category may have thousands of rules, and has few senses.
+        context_of = cache(lambda target: self._context(self._senses([target]), hypothesis))
         for rule in hypothesis.rules:
             if rule.kind != NAME and rule.term in self.seen:
-                yield self._for_rule(rule, hypothesis)
+                yield self._for_rule(rule, hypothesis, context_of(rule.target))
 
     def _for_category(self, hypothesis: Hypothesis) -> Plan:
         single = [name[0] for name in hypothesis.names if len(name) == 1]
@@ -47,13 +50,12 @@ class Planner:
         ]
         return self._plan(hypothesis, CATEGORY_CLASSIFIER, positives, senses)
 
-    def _for_rule(self, rule: Rule, hypothesis: Hypothesis) -> Plan:
+    def _for_rule(self, rule: Rule, hypothesis: Hypothesis, context: list[Word]) -> Plan:
         senses = self._senses([rule.sense])
         if Word(rule.term, rule.sense, monosemous=True) in self.thesaurus.synonyms(senses):
             wider = [rule.term, *_monosemous(self._entailing(senses))]
             positives = [self._query([rule.term]), self._query(wider)]
         else:
-            context = self._context(self._senses([rule.target]), hypothesis)
             positives = self._procedure([rule.term], senses, context)
         return self._plan(hypothesis, rule.term, positives, senses)
 
@@ -64,7 +66,8 @@ class Planner:
         entailing = self._entailing(senses)
         all_seeds = [*seeds, *_terms(entailing)]
         # A seed that stood as its own context would need no context at all.
-        context = [word for word in context if word.monosemous or word.term not in all_seeds]
+        barred = set(all_seeds)
+        context = [word for word in context if word.monosemous or word.term not in barred]
         return [
             self._query(seeds, _monosemous(context)),
             self._query([*seeds, *_monosemous(entailing)], _monosemous(context)),
@@ -76,18 +79,19 @@ class Planner:
         self, hypothesis: Hypothesis, rule: str, positives: list[Query], senses: list[Synset]
     ) -> Plan:
         own = self._known([rule, *(term for name in hypothesis.names for term in name)])
-        entailing = {other.term for other in hypothesis.rules}
         sisters = self.thesaurus.synonyms(cohyponyms(senses, self.settings.cohyponym_depth))
-        sisters = [word for word in sisters if word.term not in entailing]
+        sisters = [word for word in sisters if word.term not in hypothesis.shares]
         negatives = [
             Query(self._known(terms), excluded=own)
             for terms in (_monosemous(sisters), _terms(sisters))
         ]
         # The parts of a longer name stay visible, as each other's context.
-        parts = {other.term for other in hypothesis.rules if other.share < 1} - {rule}
         seeds = self._known([*own, *_terms(self.thesaurus.synonyms(senses))])
         ambiguous = tuple(
-            term for term in seeds if term not in parts and not self.thesaurus.is_monosemous(term)
+            term
+            for term in seeds
+            if (term == rule or hypothesis.shares.get(term, 1) == 1)
+            and not self.thesaurus.is_monosemous(term)
         )
         return Plan(
             hypothesis.category, rule, _runnable(positives), _runnable(negatives), ambiguous

@@ -46,7 +46,7 @@ def examples_from_rows(
             continue
         ids = {id_ for label in labels for id_ in _category(label, taxonomy, number)}
         above = {id_ for topic in ids & topics for id_ in taxonomy.paths[topic]}
-        if parents := sorted(ids.difference(taxonomy.leaves, above)):
+        if parents := sorted(ids.difference(taxonomy.classes, above)):
             raise InputError(
                 f"Example {number} has the label {parents[0]!r}, which is a parent. Give one of "
                 "its children."

@@ -1,6 +1,7 @@
 """What the lexicon knows of a category. Plain records, so prediction needs no WordNet."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 NAME = "name"
@@ -31,6 +32,11 @@ class Hypothesis:
     wordings: tuple[str, ...] = ()  # what an encoder reads for it
     include: tuple[tuple[str, ...], ...] = ()  # phrases, as their words' terms
     exclude: tuple[tuple[str, ...], ...] = ()
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """By each rule's term."""
+        return {rule.term: rule.share for rule in self.rules}
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:

@@ -60,11 +60,14 @@ def build_hypotheses(
 def _wordings(category: Category, shares_its_name: bool) -> tuple[str, ...]:
     """Each name, bare and in a sentence, and then whatever else the user said of it."""
     names = category.names
-    in_context = (f"{category.parent} {category.name}",) if category.parent else ()
+    # A longer name is its own context, and a parent would only blur it with its siblings.
+    ambiguous = shares_its_name or " " not in category.name
+    in_context = (f"{category.parent} {category.name}",) if category.parent and ambiguous else ()
     if shares_its_name and in_context:
         names, in_context = (*in_context, *category.aliases), ()
     sentences = (f"This text is about {name}." for name in names)
-    more = filter(None, [category.description, ", ".join(category.include)])
+    # Twice, to weigh as much as a name in its two forms.
+    more = filter(None, [category.description, ", ".join(category.include)] * 2)
     return (*names, *sentences, *in_context, *more)
 
 

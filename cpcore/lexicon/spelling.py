@@ -14,7 +14,7 @@ from cpcore.text.terms import FUNCTION_WORDS
 
 _TEXTS, _CHARACTERS = 4_000, 1_000
 _STEP = re.compile(r"\s+>\s+|::|(?<=\w\w)\.(?=[^\W\d])(?!\w\.)")
-_HUMP = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+_HUMP = regex.compile(r"(?<=\p{L}\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _ACRONYM = re.compile(r"[A-Z](?:[&.]?[A-Z]){1,4}\.?")
 
 

@@ -21,7 +21,7 @@ class Decisions:
     label: Integers
     score: Floats
     caught: Flags  # a catch-all received it
-    chances: Floats  # documents by the taxonomy's leaves
+    chances: Floats  # documents by the taxonomy's classes
 
 
 class Decider:
@@ -53,16 +53,16 @@ class Decider:
         sure = (along >= max(_SURE_PARENT, min_score)) & (upwards < len(self.ids))
         stops = fits & (score < max(_UNSURE_LEAF, min_score)) & sure.any(axis=1)
         label[stops] = upwards[stops, sure[stops].argmax(axis=1)]
-        return Decisions(best, label, score, caught, self.of_leaves(chances, outside, receiver))
+        return Decisions(best, label, score, caught, self._of_classes(chances, outside, receiver))
 
-    def of_leaves(self, chances: Floats, outside: Floats, receiver: Integers) -> Floats:
+    def _of_classes(self, chances: Floats, outside: Floats, receiver: Integers) -> Floats:
         """With no catch-all to take it, the chance of fitting none is left out."""
         spread = np.zeros((len(chances), len(self.ids)))
         received = np.flatnonzero(receiver >= 0)
         inside = np.where((receiver >= 0) | (len(self.topics) == 1), 1 - outside, 1)
         spread[:, self.topics] = chances * inside[:, None]
         spread[received, receiver[received]] = outside[received]
-        return spread[:, self._nodes.numbers(self._taxonomy.leaves)]
+        return spread[:, self._nodes.numbers(self._taxonomy.classes)]
 
     @cached_property
     def _ancestors(self) -> sparse.csr_array:

@@ -44,7 +44,7 @@ def explain_text(model: Model, text: str) -> Explanation:
     predictions = predict_batch(model, next(MemorySource([text]).batches()))
     row = predictions.table.drop_columns("id").to_pylist()[0]
     chances = sorted(
-        zip(model.taxonomy.leaves, predictions.chances[0].tolist(), strict=True),
+        zip(model.taxonomy.classes, predictions.chances[0].tolist(), strict=True),
         key=lambda pair: -pair[1],
     )
     return Explanation(**row, chances=dict(chances), matches=_matches(model, text))

@@ -15,7 +15,7 @@ from cpcore.context.evidence import category_scores
 from cpcore.encoder.vectors import load_encoder
 from cpcore.model.fitted import Model
 from cpcore.text.analysis import Analysis
-from cpcore.text.arrays import Floats, Integers
+from cpcore.text.arrays import Flags, Floats, Integers
 from cpcore.text.trimming import Parts
 
 _OVERRULE = 2.0  # in logits: odds of seven to one
@@ -82,8 +82,8 @@ def _consult(
     def matches_of(chosen: Integers) -> pa.Table:
         return model.context.evidence(corpus, lambda document, topic: topic == chosen[document])
 
+    parts, counts = _without_misleading_quotes(model, student, corpus, parts)
     encode = partial(_encode, model, parts, ChainMap({}, encoded))
-    counts = parts.counts(corpus, model.analyser)
     features = weigh(counts, student.idf)
     logits = student.logits(features, encode)
     first = (logits[:, :-1] + nudges).argmax(axis=1)
@@ -93,7 +93,7 @@ def _consult(
     without = weigh((counts - counts * misused)[rows], student.idf)
     again = student.logits(without, lambda unsure: encode(rows[unsure]))
     ranks = again[:, :-1] + nudges[rows]
-    overruled = ranks.max(axis=1) - ranks[np.arange(len(rows)), first[rows]] > _OVERRULE
+    overruled = _overrules(ranks, first[rows])
     changed = np.full(len(corpus), -1)
     changed[rows[overruled]] = ranks[overruled].argmax(axis=1)
     logits[rows[overruled]] = again[overruled]
@@ -104,6 +104,26 @@ def _consult(
     elif overruled.any():
         matches = pa.concat_tables([matches, matches_of(changed)])
     return features, logits, matches
+
+
+def _without_misleading_quotes(
+    model: Model, student: Student, corpus: Analysis, parts: Parts
+) -> tuple[Parts, sparse.csr_array]:
+    """The parts and their counts. A quote is dropped where the writer clearly changed the subject."""
+    counts = parts.counts(corpus, model.analyser)
+    rows = np.flatnonzero(np.diff(counts.indptr) > np.diff(corpus.counts.indptr))
+    whole, own = (
+        student.terms.logits(weigh(each[rows], student.idf))[:, :-1]
+        for each in (counts, corpus.counts)
+    )
+    misled = np.isin(np.arange(len(corpus)), rows[_overrules(own, whole.argmax(axis=1))])
+    kept = sparse.csr_array(counts * ~misled[:, None] + corpus.counts * misled[:, None])
+    kept.sort_indices()
+    return parts.unquoted(misled), kept
+
+
+def _overrules(logits: Floats, choices: Integers) -> Flags:
+    return np.asarray(logits.max(axis=1) - logits[np.arange(len(logits)), choices] > _OVERRULE)
 
 
 def _encode(

@@ -18,7 +18,7 @@ from cpcore.text.arrays import Flags, Floats, Integers, offsets_of
 @dataclass(frozen=True)
 class Predictions:
     table: pa.Table  # of PREDICTIONS
-    chances: Floats  # documents by the taxonomy's leaves
+    chances: Floats  # documents by the taxonomy's classes
 
 
 def predict_batch(
@@ -112,9 +112,9 @@ def _labels(
 
 
 def _chances(model: Model, judged: Judgement, decided: Decisions, written: Flags) -> Floats:
-    chances, leaves = decided.chances, model.taxonomy.leaves
+    chances, classes = decided.chances, model.taxonomy.classes
     if judged.own is not None:
-        is_topic = ~np.isin(leaves, list(model.taxonomy.catch_alls.values()))
+        is_topic = ~np.isin(classes, list(model.taxonomy.catch_alls.values()))
         chances[:, is_topic] = judged.own * (1 - judged.outside[:, None])
-    chances[~written] = (judged.own is None and len(leaves) > 1) / len(leaves)
+    chances[~written] = (judged.own is None and len(classes) > 1) / len(classes)
     return chances

@@ -15,7 +15,7 @@ from cpcore.search.server_engine import ServerEngine
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Preset
 from cpcore.text.arrays import rows_to_arrow
-from cpcore.text.readability import check_english
+from cpcore.text.readability import english_texts
 from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
 
@@ -36,12 +36,13 @@ def sample(given: Artifacts, _shard: Shard) -> Output:
         trimmer = Trimmer.learn(texts)
         yield "boilerplate", trimmer.to_table()
         parts = trimmer.part(texts)
-    yield "texts", parts.to_table().filter(pc.field("text") != "")
+    table = parts.to_table()
+    if given.settings.assumes_english:
+        table = table.filter(english_texts(parts.own, given.analyser))
+    yield "texts", table.filter(pc.field("text") != "")
 
 
 def analyse(given: Artifacts, _shard: Shard) -> Output:
-    if given.settings.assumes_english:
-        check_english(given.texts, given.analyser)
     return given.analyser.analyse(given.texts).to_tables().items()
 
 
@@ -55,6 +56,10 @@ def index(given: Artifacts, _shard: Shard) -> Output:
 def vocabulary(given: Artifacts, _shard: Shard) -> Output:
     """The corpus's common terms, and the categories' own even where the corpus lacks them."""
     terms = set(given.analysis().common_terms(given.settings.limits.terms))
+    if given.few_texts:
+        terms.update(
+            given.analyser.analyse([text for text, _ in given.job.examples]).vocabulary.terms
+        )
     for hypothesis in given.hypotheses:
         terms.update(
             hypothesis.parent,

@@ -25,17 +25,24 @@ _TRAINING = (*_CORPUS, "harvest")
 _CONTEXT = (*_CORPUS, "sample", "train_categories", "train_rules", "priors")
 _WORDNET = ("wordnet", "paper")
 _DRAWS = ("paper", "seed")
+_SAMPLING = ("limits", "seed", "trims", "assumes_english")
 _ENCODING = ("limits", "encoder")
 _FITTING = ("categories", "preset", "paper", "limits", "seed")
 
 STAGES = (
     Stage("ingest", "Read documents", "preprocess", reads=("documents",)),
     Stage("analyser", "Load WordNet", "preprocess", reads=("wordnet", "language")),
-    Stage("sample", "Sample texts", "preprocess", ("ingest",), ("limits", "seed", "trims")),
-    Stage("analyse", "Analyse", "preprocess", ("sample", "analyser"), ("assumes_english",)),
+    Stage("sample", "Sample texts", "preprocess", ("ingest", "analyser"), _SAMPLING),
+    Stage("analyse", "Analyse", "preprocess", ("sample", "analyser")),
     Stage("rules", "Derive rules", "rules", ("analyser", "sample"), ("categories", *_WORDNET)),
     Stage("index", "Index", "index", ("analyse",), ("engine",)),
-    Stage("vocabulary", "Choose terms", "rules", ("analyse", "rules"), ("limits",)),
+    Stage(
+        "vocabulary",
+        "Choose terms",
+        "rules",
+        ("analyser", "sample", "analyse", "rules"),
+        ("limits", "categories", "examples"),
+    ),
     Stage("queries", "Write queries", "rules", (*_CORPUS, "analyser", "rules"), _WORDNET),
     Stage("harvest", "Harvest examples", "harvest", (*_CORPUS, "index", "queries"), _DRAWS, True),
     Stage(

@@ -1,7 +1,7 @@
 """How the categories relate: parents, the topics that are learned, and catch-alls."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from cpcore.spec.categories import Category
@@ -31,12 +31,13 @@ class Taxonomy:
         parents = {category.id: self._parent(category) for category in categories}
         # From the root down. The root may be a parent's plain words, which are no category.
         self.paths = {id_: _path(id_, parents) for id_ in parents}
-        with_children = set(parents.values())
-        leaves = [category for category in categories if category.id not in with_children]
-        self.leaves = [category.id for category in leaves]
-        self.topics = tuple(category for category in leaves if not _is_catch_all(category))
+        # The parent of an only child is learned too, or it would be no more than that child.
+        children = Counter(parents.values())
+        classes = [category for category in categories if children[category.id] < 2]
+        self.classes = [category.id for category in classes]  # those that can be `best`
+        self.topics = tuple(category for category in classes if not _is_catch_all(category))
         self.catch_alls: dict[str, str] = {}  # by parent, with "" for the top
-        for category in filter(_is_catch_all, leaves):
+        for category in filter(_is_catch_all, classes):
             first = self.catch_alls.setdefault(parents[category.id], category.id)
             if first != category.id:
                 raise InputError(

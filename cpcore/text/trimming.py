@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Self
 
@@ -14,7 +14,7 @@ from scipy import sparse
 
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
-from cpcore.text.arrays import Integers
+from cpcore.text.arrays import Flags, Integers
 
 _QUOTED_LINE = (
     r"(?m)^[ \t]*(?:[A-Z]{2,4}|[|:]+ ?)?>.*$"
@@ -52,6 +52,9 @@ class Parts:
         own = pa.array(texts, pa.large_string())
         return cls(own, pa.repeat(_NOTHING, len(own)))
 
+    def unquoted(self, rows: Flags) -> Self:
+        return replace(self, quoted=pc.if_else(rows, _NOTHING, self.quoted))
+
     def for_encoder(self, rows: Integers) -> list[str]:
         own, quoted = (part.take(rows).to_pylist() for part in (self.own, self.quoted))
         return [
@@ -81,10 +84,14 @@ class Trimmer:
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> Self:
-        """Boilerplate is a sentence that many texts repeat beside words of their own."""
-        sample = cls(()).part(texts[:_TEXTS]).own.to_pylist()
-        split = [set(map(str.strip, _SENTENCE_BREAK.split(text[:_CHARACTERS]))) for text in sample]
-        repeats = Counter(sentence for sentences in split for sentence in sentences)
+        """Boilerplate is a line or a sentence that many texts repeat beside words of their own."""
+        sample = [text[:_CHARACTERS] for text in cls(()).part(texts[:_TEXTS]).own.to_pylist()]
+        split = [set(map(str.strip, _SENTENCE_BREAK.split(text))) for text in sample]
+        units = [
+            sentences.union(map(str.strip, text.split("\n")))
+            for text, sentences in zip(sample, split, strict=True)
+        ]
+        repeats = Counter(unit for own in units for unit in own)
         enough = max(_FEWEST_REPEATS, _LEAST_SHARE * len(sample))
         beside: dict[str, list[int]] = {
             sentence: []
@@ -93,8 +100,8 @@ class Trimmer:
             and len(sentence.split()) >= _FEWEST_WORDS
             and len(sentence) <= _LONGEST_SENTENCE
         }
-        for sentences in split:
-            if repeated := [sentence for sentence in sentences if sentence in beside]:
+        for sentences, candidates in zip(split, units, strict=True):
+            if repeated := [unit for unit in candidates if unit in beside]:
                 own = sum(len(each.split()) for each in sentences if repeats[each] < enough)
                 for sentence in repeated:
                     beside[sentence].append(own)

@@ -1,0 +1,113 @@
+"""Other languages and other encoders. The sentences here are model-written."""
+
+import pickle
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+
+from cpcore import CpcoreError, NameClassifier
+from cpcore.encoder.files import MINILM, download_encoder, find_encoder
+from cpcore.encoder.vectors import Encoder, load_encoder
+from cpcore.text.languages import MULTILINGUAL, language_code
+from cpcore.text.tokens import split_words
+from tests.conftest import CATEGORIES, cpcore
+
+GERMAN = [
+    "Die Mannschaften spielten gestern Fußball vor vollen Rängen.",
+    "Die Regierungen verhandeln weiter über das neue Wahlgesetz.",
+]
+CHINESE = ["球队昨晚赢得了足球比赛的冠军。", "政府宣布将在明年举行议会选举。"]
+
+
+@pytest.mark.parametrize("preset", ["default", "lexical", "paper"])
+@pytest.mark.parametrize("texts", [GERMAN, CHINESE])
+def test_a_corpus_that_is_not_english_is_refused_with_the_options_to_use(tmp_path, texts, preset):
+    pd.DataFrame({"text": texts}).to_csv(path := tmp_path / "in.csv")
+    options = ("--categories", CATEGORIES, "--preset", preset, "--out", tmp_path / "out")
+    outcome = cpcore("run", path, *options)
+    assert outcome.code == 2
+    assert "--language" in outcome.err
+    assert "--encoder" in outcome.err
+    assert not (tmp_path / "out/predictions.parquet").exists()
+
+
+def test_a_minority_in_another_language_is_neither_learned_nor_labelled(frame, models):
+    german = [f"{GERMAN[number % 2]} Nummer {number}." for number in range(100)]
+    model = NameClassifier(CATEGORIES, preset="lexical").fit([*frame["text"], *german])
+    assert set(model.predict(german)) == {None}
+    assert model.classify(frame).equals(models["lexical"].classify(frame))
+
+
+def test_the_user_can_insist_on_english():
+    model = NameClassifier(["Fußball", "Wahlgesetz"], preset="lexical", language="en").fit(GERMAN)
+    assert model.predict(GERMAN).tolist() == ["Fußball", "Wahlgesetz"]
+
+
+def test_another_language_needs_another_encoder():
+    with pytest.raises(CpcoreError, match="reads only English"):
+        NameClassifier(["sports", "politics"], language="de").fit(GERMAN)
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "names"),
+    [("German", GERMAN, ["Mannschaft", "Regierung"]), ("zh", CHINESE, ["足球", "议会选举"])],
+)
+def test_names_in_the_corpus_language_need_no_encoder(tmp_path, language, texts, names):
+    NameClassifier(names, preset="lexical", language=language).fit(texts).save(tmp_path)
+    model = pickle.loads(pickle.dumps(NameClassifier.load(tmp_path)))
+    assert model.predict(texts).tolist() == names
+
+
+def test_languages_are_named_in_any_way():
+    assert {language_code(each) for each in ("de", "DE", "de-AT", "de_CH", " German")} == {"de"}
+    with pytest.raises(CpcoreError, match="Unknown language 'dee'"):
+        language_code("dee")
+
+
+def test_scripts_with_no_spaces_are_cut_into_pairs():
+    assert split_words("用iPhone看足球, 好") == ["用", "iphone", "看足", "足球", "好"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("names", [["sports", "politics"], ["体育", "Politik"]])
+@pytest.mark.parametrize(("language", "texts"), [("de", GERMAN), ("zh", CHINESE), (None, CHINESE)])
+def test_a_multilingual_encoder_reads_names_and_texts_in_any_language(names, language, texts):
+    model = NameClassifier(names, encoder=MULTILINGUAL, language=language).fit(texts)
+    assert model.predict(texts).tolist() == names
+
+
+def test_a_sentence_transformers_model_gives_each_text_the_same_vector_in_any_batch(frame):
+    encoder = load_encoder(find_encoder("sentence-transformers/all-MiniLM-L6-v2"))
+    texts = frame["text"][:12].tolist()
+    together = encoder.encode(texts)
+    assert (together[3] == encoder.encode(texts[3:4])[0]).all()
+    # It is the default encoder before quantisation.
+    assert (together * load_encoder(MINILM).encode(texts)).sum(axis=1).min() > 0.9
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(CpcoreError, match=r"pip install 'cpcore\[sentence-transformers\]'"):
+        Encoder(find_encoder("sentence-transformers/all-MiniLM-L6-v2"))
+
+
+def test_an_encoder_in_a_folder_is_held_to_its_weights(tmp_path):
+    shutil.copytree(download_encoder(MINILM), folder := tmp_path / "encoder")
+    texts = ["The keeper saved a penalty.", "Shares fell again."]
+    NameClassifier(["sport", "economy"], encoder=folder).fit(texts).save(tmp_path / "model")
+    assert NameClassifier.load(tmp_path / "model").predict(texts).tolist() == ["sport", "economy"]
+    spec = find_encoder(str(folder))
+    (folder / spec.weights).write_bytes(b"other weights")
+    with pytest.raises(CpcoreError, match="damaged or changed"):
+        Encoder(spec)
+    with pytest.raises(CpcoreError, match="as a sentence encoder"):
+        Encoder(find_encoder(str(folder)))
+    shutil.rmtree(folder / "onnx")
+    with pytest.raises(CpcoreError, match="Put it back"):
+        Encoder(spec)
+    with pytest.raises(CpcoreError, match="has none of"):
+        find_encoder(str(folder))
+    with pytest.raises(CpcoreError, match="does not exist"):
+        find_encoder(str(tmp_path / "nowhere"))
