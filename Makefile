@@ -9,7 +9,7 @@ PORT ?= 8080
 CORPORA ?= ../shared/data/newsgroups
 export CPCORE_SERVERS ?= $(CURDIR)/build/servers
 
-.PHONY: demo airflow test test-slow lint servers benchmark requirements
+.PHONY: demo airflow test test-slow lint servers encoders benchmark requirements
 
 demo: $(CORE)
 	$(BIN)/python -m examples.glosses $(DEMO)/glosses.csv
@@ -33,14 +33,18 @@ lint: $(EVERYTHING)
 
 servers: $(CPCORE_SERVERS)/libexec/opensearch/plugins
 
+# Apart from the rest, since PyTorch can be gigabytes.
+encoders: $(EVERYTHING)
+	$(PIP) ".[sentence-transformers]"
+
 benchmark: $(EVERYTHING)
 	$(BIN)/python -m benchmarks.compare $(CORPORA) $(OPTIONS)
 
 # Pin the newest versions that pyproject.toml allows.
 requirements:
 	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/pip install --quiet ".[dev]"
-	build/pins/bin/pip freeze --exclude cpcore > requirements.txt
+	build/pins/bin/pip install --quiet ".[dev,sentence-transformers]"
+	build/pins/bin/pip freeze --exclude cpcore | sed 's/+cpu$$//' > requirements.txt
 
 $(CORE): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)

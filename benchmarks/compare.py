@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from benchmarks.measure import Cost, measure
+from benchmarks.measure import Cost, measure, print_row
 from cpcore.corpus.documents import FileSource
-from cpcore.encoder.files import MINILM, download_encoder
+from cpcore.encoder.files import download_encoder, find_encoder
 from cpcore.evaluation import Evaluation, evaluate_files
 from cpcore.spec.settings import Preset
 
@@ -45,11 +45,15 @@ def compare(corpus: Path, options: argparse.Namespace, scratch: Path) -> Iterato
         return Result(tool, evaluate_files(predictions, FileSource(gold), "labels"), cost)
 
     out = scratch / "peer.parquet"
-    yield result("nearest name", out, measure("benchmarks.nearest_name", label, categories, out))
+    encoder = [options.encoder] if options.encoder else []
+    cost = measure("benchmarks.nearest_name", label, categories, out, *encoder)
+    yield result("nearest name", out, cost)
     for preset in options.preset or [Preset.DEFAULT]:
         folder = scratch / preset
         out = folder / "predictions.parquet"
-        shared = ("--categories", categories, "--preset", preset, "--seed", options.seed)
+        shared = ["--categories", categories, "--preset", preset, "--seed", options.seed]
+        shared += ["--multi-label"] * options.multi_label
+        shared += ["--encoder", *encoder] * len(encoder)
         if options.held_out:
             measure("cpcore", "fit", fit_on, *shared, "--out", folder / "model")
             cost = measure("cpcore", "predict", folder / "model", label, "--out", out)
@@ -64,6 +68,8 @@ def main() -> None:
     parser.add_argument("--preset", action="append", choices=list(Preset), help="repeatable")
     parser.add_argument("--categories", default="categories.yaml", help="its name in the folder")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--encoder", help="for both tools")
+    parser.add_argument("--multi-label", action="store_true")
     parser.add_argument(
         "--held-out", action="store_true", help="fit on `train`, then time `predict` on `test`"
     )
@@ -72,9 +78,9 @@ def main() -> None:
         for file in ("documents.parquet", options.categories):
             if not (corpus / file).is_file():
                 parser.error(f"{corpus} has no {file}")
-    download_encoder(MINILM)
-    _print_row("Corpus", "Tool", *_COLUMNS)
-    _print_row("---", "---", *["---:"] * len(_COLUMNS))
+    download_encoder(find_encoder(options.encoder))
+    print_row("Corpus", "Tool", *_COLUMNS)
+    print_row("---", "---", *["---:"] * len(_COLUMNS))
     for corpus in options.corpora:
         with TemporaryDirectory() as scratch:
             peer = None
@@ -82,7 +88,7 @@ def main() -> None:
                 peer = peer or result
                 scores, cost = result.scores, result.cost
                 shares = (scores.accuracy, scores.label_accuracy, scores.macro_f1, scores.micro_f1)
-                _print_row(
+                print_row(
                     corpus.resolve().name,
                     result.tool,
                     *(f"{100 * share:.1f}" for share in shares),
@@ -90,10 +96,6 @@ def main() -> None:
                     f"{peer.cost.seconds / cost.seconds:.2f}x",
                     f"{cost.peak_bytes / 1e9:.2f}",
                 )
-
-
-def _print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 if __name__ == "__main__":

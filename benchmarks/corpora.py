@@ -14,6 +14,7 @@ import pandas as pd
 import yaml
 from joblib import cpu_count
 
+from benchmarks.measure import print_row
 from cpcore import NameClassifier
 from cpcore.encoder.files import MINILM
 from cpcore.encoder.vectors import Encoder, load_encoder
@@ -93,10 +94,6 @@ def report(description: str | None, measure: Callable[[Corpus], Iterator[Figures
         values = [column.get(name) for column in columns]
         mean = np.mean([value for value in values if value is not None])
         print_row(name, *("" if each is None else f"{100 * each:.1f}" for each in [*values, mean]))
-
-
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def mean_of(runs: Sequence[Figures]) -> Figures:

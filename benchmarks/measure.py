@@ -1,4 +1,4 @@
-"""Time a whole process, and watch the memory of it and its children."""
+"""Time a whole process, watch the memory of it and its children, and print figures."""
 
 import subprocess
 import sys
@@ -34,3 +34,7 @@ def measure(module: str, *arguments: object) -> Cost:
             log.seek(0)
             raise SystemExit(f"{' '.join(command)} failed:\n{log.read()}")
     return Cost(seconds, peak)
+
+
+def print_row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)

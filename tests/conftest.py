@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from unittest import mock
 
@@ -64,13 +65,22 @@ def contents(folder):
     return {name: path.read_bytes() for name, path in files.items() if name.parts[0] != "work"}
 
 
+def missing(reason):
+    pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
 @pytest.fixture(scope="session")
 def shared():
     data = ROOT.parent / "shared" / "data"
     if not data.is_dir():
-        reason = "the research corpora in ../shared/data are not here"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+        missing("the research corpora in ../shared/data are not here")
     return data
+
+
+@pytest.fixture(scope="session")
+def encoders():
+    if not find_spec("sentence_transformers"):
+        missing("sentence-transformers is not installed: run `make encoders`")
 
 
 @pytest.fixture(scope="session")

@@ -71,6 +71,7 @@ def test_scripts_with_no_spaces_are_cut_into_pairs():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("encoders")
 @pytest.mark.parametrize("names", [["sports", "politics"], ["体育", "Politik"]])
 @pytest.mark.parametrize(("language", "texts"), [("de", GERMAN), ("zh", CHINESE), (None, CHINESE)])
 def test_a_multilingual_encoder_reads_names_and_texts_in_any_language(names, language, texts):
@@ -78,6 +79,7 @@ def test_a_multilingual_encoder_reads_names_and_texts_in_any_language(names, lan
     assert model.predict(texts).tolist() == names
 
 
+@pytest.mark.usefixtures("encoders")
 def test_a_sentence_transformers_model_gives_each_text_the_same_vector_in_any_batch(frame):
     encoder = load_encoder(find_encoder("sentence-transformers/all-MiniLM-L6-v2"))
     texts = frame["text"][:12].tolist()

@@ -42,6 +42,7 @@ def test_only_the_writers_own_words_are_evidence(models, rest):
         f"> {CITY}",
         "if a > b then\nreturn a",
         "Hello,\nThanks\nCan you tell me where my card is?",
+        "Hi,\nThank you\nMy card has not arrived",
         "Title\n--\n" + f"{CITY}\n" * 9 + "End",
     ],
 )

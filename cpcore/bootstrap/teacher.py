@@ -19,8 +19,12 @@ _FEW_EACH = 12  # documents a category at which their centroid is worth no more 
 _SHARE_PRIOR, _MATCH_PRIOR = 0.35, 0.4
 _AGREEMENT_PRIOR = 0.2
 _UNMENTIONED = (0.03, 0.01)  # the share of a category's documents that mention it
-_UNWANTED = (0.65, 0.45)  # the share that would choose it by its name alone
+_UNWANTED, _OUTVOTED = (
+    (0.65, 0.45),
+    (0.52, 0.48),
+)  # the share that would choose it by its name alone
 _FEW_EXPECTED, _BENEFIT = (5, 2), 0.25
+_CLEAR_LEAD, _MENTION = (0.06, 0.14), 0.05
 _DOUBT, _CUE = 3.0, 3.0
 _EXAMPLES, _EXAMPLE_ANCHOR = 0.5, 0.3
 _BLIND_BY_NAMES, _BLIND_BY_FEW, _BLIND_BY_LENGTH = 0.09, 0.35, 0.1
@@ -54,6 +58,7 @@ def teach(material: Material, seed: int) -> Teaching:
     doubts = _doubts(training, beliefs) * ~drifted
     if doubts.any() or drifted.any():
         training = replace(training, bias=training.bias - _DOUBT * doubts, drifted=drifted)
+        training = replace(training, kept=doubts * _clear_cases(material, training.start))
         beliefs = training.run()
     worth = 0.0
     if material.examples.any():
@@ -76,6 +81,9 @@ class _SelfTraining:
     share_prior: float = 0.3
     bias: Floats | float = 0
     drifted: Flags | bool = False
+    kept: Floats | float = (
+        0  # the clear cases of a rare category, which its neighbours would outvote
+    )
 
     def run(self, rounds: int = _ROUNDS) -> Floats:
         votes, material = self.start.argmax(axis=1), self.material
@@ -95,9 +103,7 @@ class _SelfTraining:
     def _memberships(self, beliefs: Floats) -> Floats:
         """Validated mentions hold a centroid, or a large unnamed topic would carry it off."""
         material = self.material
-        # Without an encoder, the mentions already shape the space itself.
-        everywhere = ramp(material.exclusiveness, *_EXCLUSIVE) * bool(material.embeddings)
-        trust = np.maximum(everywhere, self.drifted)
+        trust = np.maximum(_distinctness(material), self.drifted)
         hold = 1 + _HOLD * trust * material.mention_strengths
         return np.asarray(beliefs ** (1 + material.trust_in_words / 2) * hold)
 
@@ -107,6 +113,8 @@ class _SelfTraining:
         return self._with_given(self.space.spread(own))
 
     def _with_given(self, beliefs: Floats) -> Floats:
+        if np.ndim(self.kept):
+            beliefs = beliefs * (1 - np.sum(self.kept, axis=1, keepdims=True)) + self.kept
         examples = self.material.examples
         rows = np.flatnonzero(examples.any(axis=1))
         beliefs[rows] = examples[rows] / examples[rows].sum(axis=1, keepdims=True)
@@ -127,15 +135,32 @@ def _with_priors(trial: _SelfTraining) -> _SelfTraining:
 
 
 def _doubts(training: _SelfTraining, beliefs: Floats) -> Floats:
-    """From 0 to 1: a category's documents neither mention it, nor are nearest to its name."""
+    """From 0 to 1: a category's documents are nearer other names, so it is absent or rare."""
     material, best = training.material, beliefs.argmax(axis=1)
     sizes = np.maximum(np.bincount(best, minlength=material.categories), 1)
-    wanted = np.bincount(best, training.start.argmax(axis=1) == best, material.categories)
-    doubts = ramp(_mentions(material, beliefs) / sizes, *_UNMENTIONED)
+    mentions = _mentions(material, beliefs)
     # Where no mention was to be expected, as in another language, their absence says nothing.
-    expected = sizes * _mentions(material, beliefs).sum() / material.taught
-    doubts *= ramp(wanted / sizes + _BENEFIT * ramp(expected, *_FEW_EXPECTED), *_UNWANTED)
-    return np.asarray(doubts * ~material.examples.any(axis=0))
+    benefit = _BENEFIT * ramp(sizes * mentions.sum() / material.taught, *_FEW_EXPECTED)
+
+    def wanted(scores: Floats) -> Floats:
+        votes = np.bincount(best, scores.argmax(axis=1) == best, material.categories)
+        return np.asarray(votes / sizes + benefit)
+
+    absent = ramp(mentions / sizes, *_UNMENTIONED) * ramp(wanted(training.start), *_UNWANTED)
+    # Among names that are close to each other, being outvoted is usual.
+    outvoted = ramp(wanted(training.start - _DOUBT * absent), *_OUTVOTED)
+    rare = _distinctness(material) * outvoted
+    return np.asarray(np.maximum(absent, rare) * ~material.examples.any(axis=0))
+
+
+def _clear_cases(material: Material, start: Floats) -> Floats:
+    """From 0 to 1, for the category that each document's start scores choose."""
+    chosen = np.eye(material.categories, dtype=np.float32)[start.argmax(axis=1)]
+    if not material.embeddings:
+        return np.asarray(chosen * material.mention_strengths)
+    cosines = material.embeddings.documents @ material.embeddings.names.T
+    rival = np.where(chosen, -1, cosines).max(axis=1, keepdims=True)
+    return np.asarray(chosen * ramp(cosines - rival + _MENTION * material.mentions, *_CLEAR_LEAD))
 
 
 def _drifted(material: Material, beliefs: Floats) -> Flags:
@@ -159,6 +184,11 @@ def _blind_spot(material: Material) -> float:
     if not material.embeddings:
         blind += _BLIND_BY_LENGTH * (1 - material.fullness) * (2 - material.trust_in_words) ** 2
     return blind
+
+
+def _distinctness(material: Material) -> float:
+    """From 0 to 1: the names are far apart, and an encoder sees that apart from the words."""
+    return float(ramp(material.exclusiveness, *_EXCLUSIVE)) * bool(material.embeddings)
 
 
 def _scarcity(material: Material) -> float:

@@ -22,12 +22,15 @@ _QUOTED_LINE = (
 )
 _UNQUOTED_LINE = r"(?m)^(?:[^>\n]*|[^>\n]{8}.*)$\n?"
 _EARLIER_MESSAGE = r"(?i)\n[ \t]*(?:-+ ?Original Message ?-+|From: .*\n(?:Sent|Date): .*\nTo: .*)"
+_NAME_LINE = r"\pL[^\s?!]*(?: \pL[^\s?!]*){0,2}[ \t\r]*"
 # Only a few lines may follow, so a rule in the middle of a text cuts nothing.
 _SIGNATURE = (
     r"\n--[ \t\r]*(?:\n.*){1,8}\s*$"
     r"|(?i:\n[ \t]*(?:(?:best|kind|warm) (?:regards|wishes)|regards|(?:yours )?sincerely|cheers"
-    r"|best|thanks|thank you),?[ \t\r]*(?:\n[^\n?]*){1,6}\s*$)"
-    r"|(?i:\n[ \t]*sent from my [\w ]+\s*$)"
+    r"|best|thanks|thank you),?[ \t\r]*\n\s*"
+    + _NAME_LINE
+    + r"(?:\n[^\n?]*){0,5}$)"
+    + r"|(?i:\n[ \t]*sent from my [\w ]+\s*$)"
 )
 _SIGNATURE_CHARACTERS = 400  # Counted outside the pattern, where counts make RE2 very slow.
 _SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?])\s")

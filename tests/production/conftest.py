@@ -10,6 +10,7 @@ from cpcore.server import client
 from cpcore.server.address import Address
 from cpcore.server.client import Server
 from stack import servers
+from tests.conftest import missing
 from tests.production.proxy import Proxy
 from tests.production.search import Search
 
@@ -24,7 +25,7 @@ def installed():
     try:
         yield
     except servers.NotInstalledError as error:
-        pytest.fail(str(error)) if os.environ.get("CI") else pytest.skip(str(error))
+        missing(str(error))
 
 
 @pytest.fixture(scope="session")
