@@ -10,6 +10,8 @@ from cpcore.text.arrays import Flags, Floats
 
 NEAR_EVERYTHING = 0.3  # the part of its mean cosine that is taken from each name
 _FULL_LENGTH = 40  # distinct terms at which a text's words are trusted fully beside the encoder
+_FEW_EACH = 12  # documents a category at which their centroid is worth no more than the name
+_DISTINCT = (0.65, 0.9)
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,16 @@ class Material:
     def trust_in_words(self) -> float:
         """Words mislead where texts are short and names share them, as `card` is in a bank."""
         return max(self.fullness, self.exclusiveness)
+
+    @property
+    def distinctness(self) -> float:
+        """From 0 to 1: the names are far apart, and an encoder sees that apart from the words."""
+        return float(ramp(self.exclusiveness, *_DISTINCT)) * bool(self.embeddings)
+
+    @property
+    def scarcity(self) -> float:
+        """Near 0 where each category has many documents to learn from."""
+        return _FEW_EACH * self.categories / self.taught
 
 
 def standardise(scores: Floats) -> Floats:

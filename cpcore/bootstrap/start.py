@@ -11,7 +11,7 @@ _WORDS, _TOPIC, _CONTEXT = 0.12, 0.3, 0.25  # beside 1 for the encoder
 _CONTEXT_WITHOUT_ENCODER = 0.4
 
 
-def from_names(material: Material, space: Space) -> Floats:
+def scores_from_names(material: Material, space: Space) -> Floats:
     idf = material.idf * material.is_content
     names = weigh(material.names, idf)
     by_topic = standardise(space.topic_cosines(names))
@@ -31,7 +31,7 @@ def from_names(material: Material, space: Space) -> Floats:
     )
 
 
-def from_examples(material: Material, space: Space, beliefs: Floats) -> tuple[Floats, float]:
+def scores_from_examples(material: Material, space: Space, beliefs: Floats) -> tuple[Floats, float]:
     """The nearness to each category's examples, and what that is worth beside the names.
 
     `beliefs` come from the names. A category with no examples keeps its centroid from them,
