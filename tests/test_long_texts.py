@@ -50,8 +50,22 @@ def test_what_only_looks_like_a_reply_is_kept(text):
     assert Trimmer(()).part([text]).own.to_pylist() == [text]
 
 
-def test_a_quote_tells_what_a_bare_reply_is_about(models):
-    assert models["default"].explain(f"> {CITY}\n\nYes, that is so, I think.").best == "location"
+@pytest.mark.parametrize(
+    "text", [f"> {CITY}\n\nYes, that is so, I think.", f"FYI\n-----Original Message-----\n{CITY}"]
+)
+def test_a_quote_tells_what_a_bare_reply_is_about(models, text):
+    assert {models[preset].explain(text).best for preset in ("default", "lexical")} == {"location"}
+
+
+def test_any_amount_of_boilerplate_makes_a_pattern_that_compiles():
+    footer = "\n".join(f"{line} " + "这是 页脚 " * 60 for line in range(50))
+    texts = [
+        f"one two three four five {row}\n{footer.replace('页', chr(0x4E00 + row % 20))}"
+        for row in range(200)
+    ]
+    trimmer = Trimmer.learn(texts)
+    assert 20 < len(trimmer.boilerplate) < 1_000
+    assert min(map(len, trimmer.part(texts).own.to_pylist())) < len(footer)
 
 
 def test_repeated_boilerplate_changes_no_label(frame, models):

@@ -3,11 +3,16 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
+from benchmarks.corpora import Corpus
+from benchmarks.hard_lists import ABSENT
 from cpcore import NameClassifier
+from cpcore.spec.categories import load_categories
 from tests.conftest import ROOT, cpcore, run
 
 BOOTSTRAPPED = ["lexical", pytest.param("default", marks=pytest.mark.slow)]
@@ -95,3 +100,55 @@ def test_the_benchmark_prints_each_tool_beside_the_peer(shared):
     )
     assert (peer[2], default[2]) == ("nearest name", "`default`")
     assert float(default[3]) >= 77 > float(peer[3]) > 60
+
+
+@pytest.mark.slow
+def test_absent_names_take_almost_nothing_and_a_rare_category_survives(shared):
+    frame, _ = corpus(shared, "agnews")
+    listed = [*load_categories(shared / "agnews/categories.yaml"), *ABSENT]
+    model = NameClassifier(listed).fit(frame)
+    assert model.model_.about.unsupported == tuple(sorted(ABSENT))
+    assert model.classify(frame)["best"].isin(ABSENT).mean() < 0.02
+    assert model.score(frame, frame["labels"]) > 0.85
+    gold = frame["labels"].str[0]
+    lopsided = pd.concat([frame[gold == "Sports"][:19], frame[gold == "World"]])
+    labels = (
+        NameClassifier({"Sports": "sports", "World": "world politics"})
+        .fit(lopsided)
+        .predict(lopsided)
+    )
+    assert (labels[:19] == "Sports").sum() >= 10
+    assert (labels[19:] == "World").mean() > 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "named", "auroc", "null"),
+    [
+        ("clinc150", range(1, 151), 0.93, 0.5),
+        ("newsgroups", [2, 5, 8, 10, 12, *range(14, 19)], 0.75, 0.4),
+    ],
+)
+def test_out_of_scope_text_scores_low_and_gets_no_label(shared, tmp_path, name, named, auroc, null):
+    whole = Corpus.read(shared / name, str(tmp_path), seed=0)
+    part = replace(whole, categories=[whole.categories[number - 1] for number in named])
+    table = part.classify()
+    assert roc_auc_score(part.in_scope, table["score"]) >= auroc
+    assert table["label"][~part.in_scope].isna().mean() >= null
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("benchmark", "better", "worse"),
+    [
+        ("hard_lists", "Three absent names: `best`", "Three absent names: nearest name"),
+        ("guidance", "5 each: cpcore", "5 each: supervised"),
+        ("ablation", "Everything", "Without the encoder"),
+    ],
+)
+def test_the_accuracy_benchmarks_print_their_tables(shared, benchmark, better, worse):
+    command = [sys.executable, "-m", f"benchmarks.{benchmark}", shared / "sib200-en"]
+    printed = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    rows = (line.split("|") for line in printed.splitlines()[2:])
+    figures = {row[1].strip(): float(row[2]) for row in rows}
+    assert figures[better] > figures[worse] + 5

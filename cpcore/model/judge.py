@@ -109,7 +109,7 @@ def _consult(
 def _without_misleading_quotes(
     model: Model, student: Student, corpus: Analysis, parts: Parts
 ) -> tuple[Parts, sparse.csr_array]:
-    """The parts and their counts. A quote is dropped where the writer clearly changed the subject."""
+    """The parts and their counts. A quote is dropped where the writer changed the subject."""
     counts = parts.counts(corpus, model.analyser)
     rows = np.flatnonzero(np.diff(counts.indptr) > np.diff(corpus.counts.indptr))
     whole, own = (

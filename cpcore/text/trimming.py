@@ -22,25 +22,25 @@ _QUOTED_LINE = (
 )
 _UNQUOTED_LINE = r"(?m)^(?:[^>\n]*|[^>\n]{8}.*)$\n?"
 _EARLIER_MESSAGE = r"(?i)\n[ \t]*(?:-+ ?Original Message ?-+|From: .*\n(?:Sent|Date): .*\nTo: .*)"
-_NAME_LINE = r"\pL[^\s?!]*(?: \pL[^\s?!]*){0,2}[ \t\r]*"
+_SIGN_OFF = r"(?:(?:best|kind|warm) (?:regards|wishes)|regards|(?:yours )?sincerely|cheers|best"
+_SIGN_OFF += r"|thanks|thank you)"
+_NAME = r"\pL[^\s?!]*(?: \pL[^\s?!]*){0,2}"
 # Only a few lines may follow, so a rule in the middle of a text cuts nothing.
 _SIGNATURE = (
     r"\n--[ \t\r]*(?:\n.*){1,8}\s*$"
-    r"|(?i:\n[ \t]*(?:(?:best|kind|warm) (?:regards|wishes)|regards|(?:yours )?sincerely|cheers"
-    r"|best|thanks|thank you),?[ \t\r]*\n\s*"
-    + _NAME_LINE
-    + r"(?:\n[^\n?]*){0,5}$)"
-    + r"|(?i:\n[ \t]*sent from my [\w ]+\s*$)"
+    rf"|(?i:\n[ \t]*{_SIGN_OFF},?[ \t\r]*\n\s*{_NAME}[ \t\r]*(?:\n[^\n?]*){{0,5}}$)"
+    r"|(?i:\n[ \t]*sent from my [\w ]+\s*$)"
 )
 _SIGNATURE_CHARACTERS = 400  # Counted outside the pattern, where counts make RE2 very slow.
 _SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?])\s")
 _NOTHING = pa.scalar("", pa.large_string())
 
 _QUOTED_TERMS, _QUOTED_TEXT = 0.8, 0.5  # the most that a quote weighs beside the own text
+_BARE = 20  # characters
 _TEXTS, _CHARACTERS = 5_000, 20_000
 _FEWEST_WORDS = 5
 _FEWEST_REPEATS, _LEAST_SHARE = 10, 0.01
-_MOST_SENTENCES, _LONGEST_SENTENCE = 300, 1_000
+_LONGEST_SENTENCE, _MOST_BYTES = 1_000, 50_000  # RE2 refuses a pattern that is much larger
 
 
 @dataclass(frozen=True)
@@ -60,16 +60,13 @@ class Parts:
 
     def for_encoder(self, rows: Integers) -> list[str]:
         own, quoted = (part.take(rows).to_pylist() for part in (self.own, self.quoted))
-        return [
-            f"{text} {context[: int(_QUOTED_TEXT * len(text))]}" if context else text
-            for text, context in zip(own, quoted, strict=True)
-        ]
+        return list(map(_with_context, own, quoted))
 
     def counts(self, own: Analysis, analyser: Analyser) -> sparse.csr_array:
         """`own`'s counts and the quoted terms, which are scaled to stay the smaller part."""
         quoted = analyser.analyse(self.quoted).restrict(own.vocabulary).counts
         quoted_terms, own_terms = np.diff(quoted.indptr), np.diff(own.counts.indptr)
-        shares = np.sqrt(np.minimum(own_terms / np.maximum(quoted_terms, 1), 1))
+        shares = np.sqrt(np.minimum(np.maximum(own_terms, 1) / np.maximum(quoted_terms, 1), 1))
         quoted.data = np.repeat(_QUOTED_TERMS * shares, quoted_terms).astype(np.float32)
         return own.counts + quoted
 
@@ -111,7 +108,8 @@ class Trimmer:
         # A form's fixed sentences, with only a number or a name filled in, are all that it says.
         found = [sentence for sentence, own in beside.items() if median(own) >= _FEWEST_WORDS]
         found.sort(key=lambda sentence: (-repeats[sentence], sentence))
-        return cls(tuple(sorted(found[:_MOST_SENTENCES], key=lambda each: (-len(each), each))))
+        kept = np.searchsorted(np.cumsum([len(each.encode()) for each in found]), _MOST_BYTES)
+        return cls(tuple(sorted(found[:kept], key=lambda each: (-len(each), each))))
 
     def part(self, texts: pa.Array | Sequence[str]) -> Parts:
         texts = pa.array(texts, pa.large_string())
@@ -133,6 +131,12 @@ class Trimmer:
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
         return cls(tuple(table["sentence"].to_pylist()))
+
+
+def _with_context(own: str, quoted: str) -> str:
+    # Under a bare `FYI, see below`, the quote is the message.
+    allowed = len(quoted) if len(own) < _BARE else int(_QUOTED_TEXT * len(own))
+    return f"{own} {quoted[:allowed]}" if quoted else own
 
 
 def _unsigned(texts: pa.Array) -> pa.Array:

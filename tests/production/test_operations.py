@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cpcore import NameClassifier
 from cpcore.operations import history, scoring, training
 from cpcore.operations.drift import drift
 from cpcore.operations.registry import Registry
@@ -18,6 +19,7 @@ from cpcore.server.address import Address
 from cpcore.server.client import Server
 from cpcore.spec.errors import GateError, InputError
 from cpcore.spec.times import Window, timestamp
+from tests.conftest import CATEGORIES
 from tests.production.jobs import START, dated, make_job
 
 DAYS = [Window(START + timedelta(day), START + timedelta(day + 1)) for day in range(-1, 7)]
@@ -250,3 +252,19 @@ def test_chance_alone_raises_no_drift_alert(categories, size, seed):
 
 def test_a_real_shift_is_drift():
     assert drift({"a": 0.9, "": 0.1}, 200, {"a": 0.5, "b": 0.5}, 2_000) == pytest.approx(0.47, 0.01)
+
+
+def test_a_job_takes_the_command_lines_options(frame, tmp_path):
+    dated(frame).to_parquet(tmp_path / "documents.parquet")
+    frame.groupby("labels").head(2).to_csv(tmp_path / "examples.csv")
+    options = {"multi_label": True, "min_score": 0.5, "language": "en"}
+    train(job := make_job(tmp_path, examples="examples.csv", **options))
+    score(job, *DAYS)
+    model = NameClassifier(
+        CATEGORIES, preset="lexical", examples=tmp_path / "examples.csv", **options
+    )
+    expected = model.fit(frame).classify(frame).set_index("id")
+    found = stored(job).set_index("id").loc[expected.index]
+    assert found["score"].equals(expected["score"])
+    assert found["labels"].map(list).equals(expected["labels"])
+    assert set(found["labels"].map(len)) >= {0, 1, 2}
