@@ -14,6 +14,7 @@ _ROUNDS, _TRIAL_ROUNDS = 5, 3
 _SHARPNESS = 3.0
 _EVEN, _SKEWED = 0.7, 0.4
 _EVEN_ANCHOR = 0.2  # LSA alone drifts, and gets twice it
+_CROWDED_ANCHOR, _CROWDED = 0.15, (0.4, 0.15)
 _SHARE_PRIOR, _MATCH_PRIOR, _AGREEMENT_PRIOR = 0.35, 0.4, 0.2
 _CUE = 3.0
 _HOLD = 3.0
@@ -35,7 +36,9 @@ class SelfTraining:
         material = self.material
         evenness = np.exp(entr(self.run(_TRIAL_ROUNDS).mean(axis=0)).sum()) / material.categories
         skew = float(ramp(evenness, _EVEN, _SKEWED))
-        anchor = min(_EVEN_ANCHOR + material.scarcity, 1)
+        # Among close categories, an unnamed neighbour easily pulls a centroid away.
+        crowded = _CROWDED_ANCHOR * float(ramp(material.trust_in_words, *_CROWDED))
+        anchor = min(_EVEN_ANCHOR + crowded + material.scarcity, 1)
         anchor = (anchor + skew * (1 - anchor)) * (1 if material.embeddings else 2)
         winners = material.validated.argmax(axis=1)[material.validated.any(axis=1)]
         matches = np.bincount(winners, minlength=material.categories).astype(np.float32)
@@ -56,8 +59,8 @@ class SelfTraining:
         backed = beliefs[np.arange(len(votes)), votes]
         agreement = (np.bincount(votes, backed, len(sizes)) + 0.5) / (sizes + 1)
         swollen = np.minimum(np.log(agreement / backed.mean()), 0).astype(np.float32)
-        priors: Floats = self.share_prior * np.log(sizes)
-        return priors + _AGREEMENT_PRIOR * self.material.exclusiveness**2 * swollen
+        by_agreement = _AGREEMENT_PRIOR * self.material.exclusiveness**2 * swollen
+        return np.asarray(self.share_prior * np.log(sizes) + by_agreement)
 
     def _memberships(self, beliefs: Floats) -> Floats:
         """Validated mentions hold a centroid, or a large unnamed topic would carry it off."""

@@ -14,12 +14,13 @@ _RULE_LEVEL, _COSINE_LEVEL = 0.02, 0.2
 _TRUSTED_WORDS = (0.4, 1.0)
 _UNRELATED, _CLEAR_CASE = 0.03, 0.3  # cosines to a name
 _ENOUGH_FOR_A_MEAN = 30
-_TEXTS_PER_NAME = 2  # how many examples, or clear cases, a name is worth
+_STEPS, _SHARPNESS = 3, 15
+_EXAMPLES_PER_NAME = 2  # how many examples a name is worth
 
 
 def from_names(material: Material) -> Student:
     idf, examples = np.ones_like(material.idf), material.examples.T.astype(np.float32)
-    shown = sparse.csr_array(examples / (examples.sum(axis=1, keepdims=True) + _TEXTS_PER_NAME))
+    shown = sparse.csr_array(examples / (examples.sum(axis=1, keepdims=True) + _EXAMPLES_PER_NAME))
     words = shown @ weigh(material.counts[: shown.shape[1]], material.idf * material.is_content)
     rules = material.rules.maximum(material.names) + words
     terms = _ranking(rules.T.toarray(), _RULE_LEVEL).scaled(_RULE_SCALE)
@@ -41,17 +42,16 @@ def _with_examples(embeddings: Embeddings, examples: Flags) -> Floats:
         # Examples share the corpus's style with every text, which would favour their categories.
         style = unit_rows(documents.mean(axis=0, keepdims=True))
         shown = shown - shown @ style.T @ style
-    return unit_rows(embeddings.names + examples.T @ shown / _TEXTS_PER_NAME)
+    return unit_rows(embeddings.names + examples.T @ shown / _EXAMPLES_PER_NAME)
 
 
-def _adapted(names: Floats, documents: Floats) -> Linear:
-    """Move each name a step towards its clear cases, and discount one that is near every text."""
-    cosines = documents @ names.T
-    chances = softmax(30 * (cosines - NEAR_EVERYTHING * cosines.mean(axis=0)), axis=1)
-    clear = (chances * (cosines > _CLEAR_CASE)).T
-    names = unit_rows(
-        names + clear @ documents / (clear.sum(axis=1)[:, None] + 1) / _TEXTS_PER_NAME
-    )
+def _adapted(given: Floats, documents: Floats) -> Linear:
+    """Move each name towards its clear cases, and discount one that is near every text."""
+    names, cosines = given, documents @ given.T
+    for _ in range(_STEPS):
+        nearness = documents @ names.T - NEAR_EVERYTHING * cosines.mean(axis=0)
+        clear = (softmax(_SHARPNESS * nearness, axis=1) * (cosines > _CLEAR_CASE)).T
+        names = unit_rows(given + clear @ documents / (clear.sum(axis=1)[:, None] + 1))
     usual = (documents @ names.T).mean(axis=0)
     return _ranking(names.T, _COSINE_LEVEL).scaled(1, np.append(-NEAR_EVERYTHING * usual, 0))
 
