@@ -48,7 +48,7 @@ def add_stages(read: Callable[[Any, Context], list[Reference]], last: str) -> tu
 
 def _running(stage: Stage) -> Callable[[Reference, Context], None]:
     def run_stage(reference: Reference, _context: Context) -> None:
-        if (preset := read_plan(reference)["preset"]) not in stage.presets:
+        if (preset := read_plan(reference)["settings"]["preset"]) not in stage.presets:
             raise AirflowSkipException(f"The {preset} preset has no such stage.")
         from cpcore.operations.fitting import run_one_shard, run_through
 
