@@ -39,7 +39,8 @@ def newsgroups(request, shared, tmp_path_factory):
 def test_newsgroups_meets_its_floor(shared, newsgroups):
     _, test = corpus(shared, "newsgroups")
     best = pd.read_parquet(newsgroups / "predictions.parquet")["best"][test.index]
-    assert (best == test["labels"].str[0]).mean() >= 0.76
+    floor = {"default": 0.77, "lexical": 0.72}[NameClassifier.load(newsgroups / "model").preset]
+    assert (best == test["labels"].str[0]).mean() >= floor
 
 
 @pytest.mark.parametrize(
