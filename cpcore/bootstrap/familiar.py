@@ -3,9 +3,9 @@
 import numpy as np
 
 from cpcore.bootstrap.material import Embeddings
-from cpcore.bootstrap.space import k_means, members_of
+from cpcore.bootstrap.space import k_means
 from cpcore.bootstrap.student import Linear
-from cpcore.text.arrays import Floats, unit_rows
+from cpcore.text.arrays import Floats, members_of, unit_rows
 
 _PROTOTYPES, _FEWEST_MORE, _TEXTS_EACH = 100, 5, 50
 _ROUNDS = 3

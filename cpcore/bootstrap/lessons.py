@@ -9,10 +9,9 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from cpcore.bootstrap.material import Material
-from cpcore.bootstrap.space import members_of
 from cpcore.bootstrap.student import Linear, lead
 from cpcore.bootstrap.teacher import Teaching
-from cpcore.text.arrays import Floats, Integers
+from cpcore.text.arrays import Floats, Integers, members_of
 
 _SVM_COST = 0.5
 _EXAMPLE_WEIGHT = 4

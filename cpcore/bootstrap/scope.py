@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from cpcore.bootstrap.material import Embeddings, Material, ramp, standardise
-from cpcore.bootstrap.space import Space, centred, k_means, members_of
-from cpcore.text.arrays import Flags, Floats, Integers, unit_rows
+from cpcore.bootstrap.space import Space, centred, k_means
+from cpcore.text.arrays import Flags, Floats, Integers, members_of, unit_rows
 
 _FEWEST_CLUSTERS, _MOST_CLUSTERS, _SMALLEST_CLUSTER = 14, 40, 60
 _CORE = 0.2  # the share of each category that is held in place

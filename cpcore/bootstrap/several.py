@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from cpcore.text.arrays import Flags, Floats, count_pairs, rows_from_arrow, rows_to_arrow
+from cpcore.text.arrays import Flags, Floats, members_of, rows_from_arrow, rows_to_arrow
 
 _WAY_TO_OWN = 0.6  # from the typical other document's logit to the typical member's
 _OFTEN = 0.2
@@ -36,7 +36,7 @@ class Thresholds:
             other[category] = np.median(column[~members]) if not members.all() else 0
             # One typical member is added, so that a rare category has sound levels too.
             own[category] = np.median(np.append(column[members], other[category] + usual_lead))
-        members = count_pairs(best, np.arange(len(best)), (count, len(best)))
+        members = members_of(best, count)
         overlap = members @ named.astype(np.float32) / (members.sum(axis=1)[:, None] + _FEW)
         return cls(other, np.maximum(own, other + usual_lead / 2), overlap)
 

@@ -12,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from cpcore.bootstrap.material import Material
 from cpcore.bootstrap.student import weigh
-from cpcore.text.arrays import Floats, Integers, count_pairs, unit_rows
+from cpcore.text.arrays import Floats, Integers, members_of, unit_rows
 
 _LSA_DIMENSIONS = 200
 _LEAST_LSA, _MOST_LSA = 0.2, 0.85  # its weight beside the encoder
@@ -63,11 +63,6 @@ class Space:
 
 def centred(vectors: Floats) -> Floats:
     return unit_rows(vectors - vectors.mean(axis=0))
-
-
-def members_of(groups: Integers, count: int) -> sparse.csr_array:
-    """Groups by rows: 1 for each member."""
-    return count_pairs(groups, np.arange(len(groups)), (count, len(groups)))
 
 
 def k_means(vectors: Floats, centres: Floats, rounds: int) -> Floats:

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cpcore.bootstrap.material import Material, ramp
-from cpcore.bootstrap.space import members_of
-from cpcore.text.arrays import Flags, Floats, Integers
+from cpcore.text.arrays import Flags, Floats, Integers, members_of
 
 DOUBT = 3.0  # taken from the scores of a category that is wholly in doubt
 # Each pair runs from no doubt to full doubt.

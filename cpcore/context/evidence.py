@@ -11,7 +11,7 @@ from cpcore.context.features import extract_features
 from cpcore.context.plans import CATEGORY_CLASSIFIER
 from cpcore.lexicon.records import NAME
 from cpcore.text.analysis import Analysis
-from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, spans
+from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, members_of, spans
 from cpcore.text.vocabulary import Vocabulary
 
 _BENEFIT_OF_DOUBT = 0.1
@@ -45,9 +45,7 @@ class ContextModel:
         self._is_whole = rules["share"].to_numpy() == 1
         self._category_judges = self.classifiers.numbers((c, CATEGORY_CLASSIFIER) for c in owners)
         self._rule_judges = self.classifiers.numbers(zip(owners, terms, strict=True))
-        self._rules_of_term = count_pairs(
-            self.rule_terms, np.arange(len(rules)), (len(vocabulary), len(rules))
-        )
+        self._rules_of_term = members_of(self.rule_terms, len(vocabulary))
 
     def evidence(
         self, corpus: Analysis, wanted: Callable[[Integers, Integers], Flags] | None = None

@@ -31,6 +31,11 @@ def count_pairs(rows: Integers, columns: Integers, shape: tuple[int, int]) -> sp
     return sparse.csr_array((np.ones(known.sum(), np.float32), cells), shape=shape)
 
 
+def members_of(groups: Integers, count: int) -> sparse.csr_array:
+    """Groups by rows: 1 for each member."""
+    return count_pairs(groups, np.arange(len(groups)), (count, len(groups)))
+
+
 def unit_rows(matrix: Floats) -> Floats:
     return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9))
 
