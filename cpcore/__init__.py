@@ -1,21 +1,24 @@
 """Sort documents into categories given only the categories' names."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from cpcore.spec.categories import Category
 from cpcore.spec.errors import CpcoreError
+from cpcore.spec.paper import PaperSettings
 
 if TYPE_CHECKING:
     from cpcore.estimator import NameClassifier
+    from cpcore.sense_search import SenseSearch
 
-__all__ = ["Category", "CpcoreError", "NameClassifier"]
+__all__ = ["Category", "CpcoreError", "NameClassifier", "PaperSettings", "SenseSearch"]
 __version__ = "0.1.0"
+
+# scikit-learn takes seconds to import, and neither `--help` nor `predict` needs it.
+_LAZY = {"NameClassifier": "estimator", "SenseSearch": "sense_search"}
 
 
 def __getattr__(name: str) -> Any:
-    # scikit-learn takes seconds to import, and neither `--help` nor `predict` needs it.
-    if name == "NameClassifier":
-        from cpcore.estimator import NameClassifier
-
-        return NameClassifier
+    if name in _LAZY:
+        return getattr(import_module(f"cpcore.{_LAZY[name]}"), name)
     raise AttributeError(f"module 'cpcore' has no attribute {name!r}")

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self, cast
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from cpcore.corpus.formats import Columns
 from cpcore.corpus.frames import as_pandas, cells_of, examples_of, find_columns, texts_of
 from cpcore.corpus.predictions import PREDICTIONS
 from cpcore.encoder.files import MINILM
+from cpcore.lexicon.rule_files import read_rules
 from cpcore.model.explain import Explanation, explain_text
 from cpcore.model.fitted import Model
 from cpcore.model.predict import Predictions, predict_batch
@@ -27,9 +28,13 @@ from cpcore.model.storage import load_model, save_model
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import run_stages
 from cpcore.pipeline.store import Store
+from cpcore.pipeline.tuning import tuned
 from cpcore.spec.categories import CategoryList, load_categories
+from cpcore.spec.paper import PaperSettings
 from cpcore.spec.settings import Preset, Settings
 from cpcore.spec.taxonomy import Taxonomy
+
+Location: TypeAlias = str | os.PathLike[str]
 
 
 class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -50,6 +55,10 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     examples
         A few labelled texts: a mapping from text to label, (text, label) pairs, or a table or a
         file with the text's column and `label`.
+    rules
+        A file of your own rules, a Wikipedia rule base, or a list of such files.
+    paper
+        A `PaperSettings`, for the variants of Contextual Preferences.
     encoder
         A sentence encoder's hub name or folder, in place of the English default.
     language
@@ -80,18 +89,22 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         multi_label: bool = False,
         min_score: float = 0,
         examples: Any = None,
-        encoder: str | os.PathLike[str] | None = None,
+        rules: Location | Sequence[Location] | None = None,
+        paper: PaperSettings | None = None,
+        encoder: Location | None = None,
         language: str | None = None,
         text_column: str | Sequence[str] | None = None,
         seed: int = 0,
         wordnet: str | None = None,
-        work_dir: str | os.PathLike[str] | None = None,
+        work_dir: Location | None = None,
     ) -> None:
         self.categories = categories
         self.preset = preset
         self.multi_label = multi_label
         self.min_score = min_score
         self.examples = examples
+        self.rules = rules
+        self.paper = paper
         self.encoder = encoder
         self.language = language
         self.text_column = text_column
@@ -109,12 +122,17 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.language,
             self.multi_label,
             self.min_score,
+            self.paper or PaperSettings(),
         )
         categories = load_categories(self.categories)
-        examples = examples_of(self.examples, Taxonomy(categories), self.text_column)
-        job = Job(self._source(X), categories, settings, examples=examples)
+        taxonomy = Taxonomy(categories)
+        examples = examples_of(self.examples, taxonomy, self.text_column)
+        files = [self.rules] if isinstance(self.rules, str | os.PathLike) else self.rules or []
+        rules = read_rules([os.fspath(file) for file in files], taxonomy)
+        job = Job(self._source(X), categories, settings, None, examples, rules)
         with TemporaryDirectory(prefix="cpcore-") as scratch:
-            model = run_stages(job, Store(os.fspath(self.work_dir or scratch)), "model").model
+            store = Store(os.fspath(self.work_dir or scratch))
+            model = run_stages(tuned(job, store), store, "model").model
         for note in model.about.notes:
             warnings.warn(note, stacklevel=2)
         return self._adopt(model)
@@ -160,14 +178,12 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ]
         return float(np.average(hits, weights=sample_weight))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Location) -> None:
         """Write the model folder that the command line also reads."""
         save_model(self._model(), Path(path))
 
     @classmethod
-    def load(
-        cls, path: str | os.PathLike[str], text_column: str | Sequence[str] | None = None
-    ) -> Self:
+    def load(cls, path: Location, text_column: str | Sequence[str] | None = None) -> Self:
         model = load_model(Path(path))
         about = model.about
         made = cls(
@@ -175,6 +191,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             preset=about.preset.value,
             multi_label=about.multi_label,
             min_score=about.min_score,
+            paper=None if about.paper == PaperSettings() else about.paper,
             encoder=about.encoder.repository if about.encoder and about.encoder != MINILM else None,
             language=about.language,
             text_column=text_column,

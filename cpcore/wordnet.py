@@ -41,6 +41,10 @@ class WordNet(WordNetCorpusReader):  # type: ignore[misc]
     def sense_count(self, lemma: str, pos: str) -> int:
         return len(self._lemma_pos_offset_map.get(lemma, {}).get(pos, ()))
 
+    def bases(self, form: str, pos: str) -> list[str]:
+        """Every lemma that a form may be of: `found` and `find` for `found`."""
+        return list(self._morphy(form, pos))
+
     def sense_named(self, name: str) -> Synset | None:
         """The sense with a name such as `outer_space.n.01`, if there is one."""
         try:

@@ -6,21 +6,11 @@ last. Where workers share no disk, give URLs such as `s3://bucket/folder`.
 
 from typing import Any
 
-from airflow.sdk import DAG, Param
+from airflow.sdk import Param
 
 from cpcore.spec.settings import MAX_SHARDS, Preset
-from cpcore_airflow.job_files import TAG
+from cpcore_airflow.params import optional, required, triggered_dag
 from cpcore_airflow.run_tasks import add_run_tasks
-from cpcore_airflow.step import RETRIES
-
-
-def required(title: str, description: str) -> Param:
-    return Param(type="string", minLength=1, title=title, description=description)
-
-
-def optional(section: str, title: str, description: str, kind: str = "string") -> Param:
-    return Param(None, type=["null", kind], section=section, title=title, description=description)
-
 
 LABELS, FILES, SERVER, TUNING = "Labelling", "Columns", "Elasticsearch or OpenSearch", "Tuning"
 params: dict[str, Any] = {
@@ -33,6 +23,7 @@ params: dict[str, Any] = {
         0, type="number", minimum=0, maximum=1, section=LABELS, title="Minimum score"
     ),
     "examples": optional(LABELS, "Examples", "A file of a few labelled rows."),
+    "rules": optional(LABELS, "Rules", "Rule files or rule bases, one a line.", "array"),
     "encoder": optional(LABELS, "Encoder", "A hub name or a folder. The default reads English."),
     "language": optional(LABELS, "Language", "Such as de. By default, English."),
     "text_columns": optional(FILES, "Text columns", "One a line. By default, text.", "array"),
@@ -48,13 +39,5 @@ params: dict[str, Any] = {
     "seed": Param(0, type="integer", minimum=0, maximum=2**32 - 1, section=TUNING, title="Seed"),
 }
 
-with DAG(
-    "cpcore_run",
-    schedule=None,
-    params=params,
-    default_args=RETRIES,
-    is_paused_upon_creation=False,
-    tags={TAG},
-    doc_md=__doc__,
-):
+with triggered_dag("cpcore_run", params, __doc__):
     add_run_tasks()

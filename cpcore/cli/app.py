@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import cpcore
-from cpcore.cli import options
+from cpcore.cli import options, research
 from cpcore.spec.errors import CpcoreError
 from cpcore.spec.locations import is_url
 from cpcore.spec.settings import Preset, Settings
@@ -65,6 +65,7 @@ def run(
     multi_label: options.MultiLabel = False,
     min_score: options.MinScore = None,
     examples: options.Examples = None,
+    rules: options.Rules = None,
     encoder: options.Encoder = None,
     language: options.Language = None,
     text_column: options.TextColumns = None,
@@ -90,9 +91,9 @@ def run(
     from cpcore.report.summary import Summary
 
     folder = RunFolder(out)
-    folder.check(*inputs.paths_of(source, categories, examples))
+    folder.check(*inputs.paths_of(source, categories, examples, *rules or []))
     settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
-    job = inputs.open_job(source, categories, examples, settings, engine)
+    job = inputs.open_job(source, categories, examples, rules, settings, engine)
     target = inputs.open_sink(sink, sink_field, source)
     given = _run_job(job, source, work_dir or str(out.absolute() / "work"), shards, "report")
     folder.publish(given)
@@ -113,6 +114,7 @@ def fit(
     multi_label: options.MultiLabel = False,
     min_score: options.MinScore = None,
     examples: options.Examples = None,
+    rules: options.Rules = None,
     encoder: options.Encoder = None,
     language: options.Language = None,
     text_column: options.TextColumns = None,
@@ -132,10 +134,10 @@ def fit(
     from cpcore.corpus.outputs import check_output
     from cpcore.model.storage import check_model_path, save_model
 
-    check_output(out, *inputs.paths_of(source, categories, examples, work_dir))
+    check_output(out, *inputs.paths_of(source, categories, examples, work_dir, *rules or []))
     check_model_path(out)
     settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
-    job = inputs.open_job(source, categories, examples, settings, engine)
+    job = inputs.open_job(source, categories, examples, rules, settings, engine)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
         model = _run_job(job, source, work_dir or scratch, shards, "model").model
     save_model(model, out)
@@ -219,6 +221,9 @@ def download(encoder: options.Encoder = None) -> None:
 
     spec = find_encoder(encoder)
     typer.echo(f"The encoder {spec.repository} is in {download_encoder(spec)}")
+
+
+app.add_typer(research.app)
 
 
 def _run_job(

@@ -2,14 +2,16 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from textwrap import shorten
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
+
+from cpcore.studies.tables import Figures, as_markdown
 
 if TYPE_CHECKING:
     from cpcore.corpus.index_sink import Ledger
@@ -119,6 +121,22 @@ def show_explanation(explanation: "Explanation") -> None:
     _table(
         ["Match", "Category", "Rule", "Verdict", ">C_h(t)", ">C_r(t)", ">C_h(r)", "Sentence"], rows
     )
+
+
+def show_tables(tables: Iterable[Figures]) -> None:
+    for line in as_markdown(tables).splitlines():
+        _line(line)
+
+
+def show_counts(kind: str, unit: str, counts: Counter[str]) -> None:
+    _table([kind, f">{unit}"], [(name, f"{count:,}") for name, count in counts.most_common()])
+
+
+def show_hits(hits: Sequence[Mapping[str, Any]], uses: int, most: int) -> None:
+    rows = [(hit["id"], f"{hit['score']:.2f}", hit["snippet"]) for hit in hits]
+    if rows:
+        _table(["Id", ">Score", "Snippet"], rows, most)
+    _line(f"{len(hits):,} of the {uses:,} documents with the term use it in that sense.")
 
 
 def _number(value: float | None, style: str = ".2f") -> str:

@@ -6,6 +6,7 @@ from cpcore.corpus.documents import FileSource
 from cpcore.corpus.examples import read_examples
 from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
+from cpcore.lexicon.rule_files import read_rules
 from cpcore.pipeline.job import Job
 from cpcore.server.address import is_server_url, parse_server_url
 from cpcore.server.client import Server
@@ -44,12 +45,15 @@ def open_job(
     source: FileSource | IndexSource,
     categories: Path,
     examples: Path | None,
+    rules: list[str] | None,
     settings: Settings,
     engine: str | None,
 ) -> Job:
     listed = load_categories(categories)
-    labelled = read_examples(examples, Taxonomy(listed), source.text_columns) if examples else ()
-    return Job(source, listed, settings, open_engine(engine), labelled)
+    taxonomy = Taxonomy(listed)
+    labelled = read_examples(examples, taxonomy, source.text_columns) if examples else ()
+    more = read_rules(rules or [], taxonomy)
+    return Job(source, listed, settings, open_engine(engine), labelled, more)
 
 
 def open_engine(url: str | None) -> Server | None:

@@ -41,6 +41,10 @@ Examples = Annotated[
     Path | None,
     Option(metavar="FILE", help="A few labelled rows: the text's column, and `label`."),
 ]
+Rules = Annotated[
+    list[str] | None,
+    Option(metavar="FILE", help="Your own rules, or a Wikipedia rule base; repeat for several."),
+]
 MultiLabel = Annotated[bool, Option("--multi-label", help="Give every category that applies.")]
 MinScore = Annotated[
     float | None,

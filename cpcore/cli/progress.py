@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import pyarrow as pa
 from rich.console import Console
@@ -30,11 +31,17 @@ def stage_listener() -> Iterator[Callable[[Stage, float | None], None]]:
 
 
 def track_rows(batches: Iterable[pa.Table], total: int, title: str) -> Iterator[pa.Table]:
-    with _bars() as bars:
-        task = bars.add_task(title, total=total)
+    with counter(title, total) as advance:
         for batch in batches:
             yield batch
-            bars.advance(task, len(batch))
+            advance(len(batch))
+
+
+@contextmanager
+def counter(title: str, total: int | None) -> Iterator[Callable[..., None]]:
+    """Gives a function that advances the bar, by one unless it is told otherwise."""
+    with _bars() as bars:
+        yield partial(bars.advance, bars.add_task(title, total=total))
 
 
 def _bars() -> Progress:

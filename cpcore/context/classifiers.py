@@ -1,11 +1,12 @@
 """Apply trained context classifiers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from cpcore.context.features import Features, feature_count
+from cpcore.context.plans import CATEGORY_CLASSIFIER
 from cpcore.text.arrays import Floats, Integers, sparse_from_arrow
 
 CLASSIFIERS = pa.schema(
@@ -31,6 +32,13 @@ class Classifiers:
     def numbers(self, keys: Iterable[tuple[str, str]]) -> Integers:
         """The number of each (category, rule), or -1 where there were too few examples."""
         return np.array([self._number_of.get(key, -1) for key in keys], np.int32)
+
+    def of_categories(self, categories: Sequence[str], parts: Sequence[str]) -> Integers:
+        """Each rule's C_h: that of its part of the name where there is one, else the name's."""
+        keys = (CATEGORY_CLASSIFIER + part for part in parts)
+        own = self.numbers(zip(categories, keys, strict=True))
+        whole = self.numbers((category, CATEGORY_CLASSIFIER) for category in categories)
+        return np.where(own >= 0, own, whole)
 
     def margins(self, features: Features, judges: Integers) -> Floats:
         """Each match's margin under the classifier numbered beside it, or NaN under none."""

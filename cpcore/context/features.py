@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from cpcore.spec.paper import PaperSettings
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Integers, count_pairs
 from cpcore.text.terms import CONTENT_TAGS
@@ -20,7 +21,7 @@ _LOCAL_BLOCKS = 4
 class Features:
     """The features of some matches. A match is every use of one term in one document."""
 
-    of_document: sparse.csr_array
+    of_document: sparse.csr_array  # or of the sentences that hold each match
     of_place: sparse.csr_array
     documents: Integers  # each match's row in `of_document`
     places: Integers  # each match's row in `of_place`
@@ -35,7 +36,7 @@ def feature_count(terms: int) -> int:
 
 
 def extract_features(
-    corpus: Analysis, documents: Integers, terms: Integers, window: int
+    corpus: Analysis, documents: Integers, terms: Integers, settings: PaperSettings
 ) -> Features:
     size = len(corpus.vocabulary)
     distinct, places = np.unique(documents.astype(np.int64) * size + terms, return_inverse=True)
@@ -50,10 +51,10 @@ def extract_features(
         rows.append(owner[inside])
         columns.append(corpus.words[positions[inside]] + block * size)
 
-    for distance in range(1, window + 1):
+    for distance in range(1, settings.window + 1):
         add(_WINDOW, first - distance)
         add(_WINDOW, last + distance)
-    for tag in CONTENT_TAGS:
+    for tag in CONTENT_TAGS if settings.window else "":
         tagged = np.flatnonzero(np.append(corpus.vocabulary.tags == tag, False)[corpus.words])
         # Stepping off either end lands on the -1.
         padded = np.append(tagged, -1)
@@ -62,7 +63,25 @@ def extract_features(
     shape = (len(distinct), _LOCAL_BLOCKS * size)
     local = count_pairs(np.concatenate(rows), np.concatenate(columns), shape)
     local.data[:] = 1
+    if settings.context == "sentence":
+        sentences = _sentence_terms(corpus, owner, corpus.sentences[first], len(distinct))
+        return Features(sentences, local, places, places)
     return Features(corpus.content, local, documents, places)
+
+
+def _sentence_terms(
+    corpus: Analysis, matches: Integers, sentences: Integers, count: int
+) -> sparse.csr_array:
+    """Matches by terms, from the match and the sentence of each use."""
+    total, terms = int(corpus.sentences.max(initial=0)) + 1, corpus.places[:, 0]
+    content = np.where(np.append(corpus.vocabulary.is_content, False)[terms], terms, -1)
+    of_sentence = count_pairs(
+        corpus.sentences[corpus.places[:, 1]], content, (total, len(corpus.vocabulary))
+    )
+    held = count_pairs(matches, sentences, (count, total)) @ of_sentence
+    held.data[:] = 1
+    held.sort_indices()
+    return held
 
 
 def _uses(corpus: Analysis, matches: Integers) -> tuple[Integers, Integers, Integers]:

@@ -1,14 +1,16 @@
 """Run the plans, and gather each classifier's positive and negative examples."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 
+from cpcore.context.labelled import Labelled, Uses
 from cpcore.context.plans import Plan
 from cpcore.search.query import Engine, Query
 from cpcore.spec.hashing import stable_hash
-from cpcore.spec.settings import PaperSettings
+from cpcore.spec.paper import PaperSettings
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Integers
 
@@ -26,24 +28,33 @@ EXAMPLES = pa.schema(
 
 
 def harvest_examples(
-    plans: Sequence[Plan], engine: Engine, corpus: Analysis, settings: PaperSettings, seed: int
+    plans: Sequence[Plan],
+    engine: Engine | None,
+    corpus: Analysis,
+    settings: PaperSettings,
+    seed: int,
+    labelled: Labelled | None = None,
 ) -> pa.Table:
-    """Examples for each plan that finds enough positives to train on."""
-    search = _GradualSearch(engine, corpus)
-    found = search.run([(plan.positives, settings.max_positives, {}) for plan in plans])
-    viable = [
-        (plan, positives)
-        for plan, positives in zip(plans, found, strict=True)
-        if len(positives) >= settings.min_positives
-    ]
-    similar = search.run(
+    """Examples for each plan that has enough positives to train on. Labelled uses come first."""
+    search, most = _GradualSearch(engine, corpus), settings.max_positives
+    known = [labelled.uses(plan, corpus) if labelled else ({}, {}) for plan in plans]
+    # The wrong uses go in as if found, so that no query returns them.
+    found = search.run(
         [
-            (plan.negatives, len(positives) * (1 + settings.cohyponyms_per_positive), positives)
-            for plan, positives in viable
+            (plan.positives, most + len(wrong), _first(right, most) | wrong)
+            for plan, (right, wrong) in zip(plans, known, strict=True)
         ]
     )
+    viable, jobs = [], []
+    for plan, uses, (_, wrong) in zip(plans, found, known, strict=True):
+        positives = {document: term for document, term in uses.items() if document not in wrong}
+        if (count := len(positives)) >= settings.min_positives:
+            viable.append((plan, positives))
+            examples = positives | _first(wrong, count * settings.negatives_per_positive)
+            near = min(settings.cohyponyms_per_positive, settings.negatives_per_positive)
+            jobs.append((plan.negatives, count * (1 + near), examples))
     rows = []
-    for (plan, positives), examples in zip(viable, similar, strict=True):
+    for (plan, positives), examples in zip(viable, search.run(jobs), strict=True):
         random = np.random.default_rng(stable_hash(seed, "negatives", plan.category, plan.rule))
         wanted = len(positives) * (1 + settings.negatives_per_positive) - len(examples)
         examples.update(_random_examples(corpus, list(examples), wanted, random))
@@ -61,15 +72,17 @@ def harvest_examples(
     return pa.Table.from_pylist(rows, EXAMPLES)
 
 
+def _first(uses: Uses, count: int) -> Uses:
+    return dict(islice(uses.items(), count))
+
+
 class _GradualSearch:
-    def __init__(self, engine: Engine, corpus: Analysis) -> None:
+    def __init__(self, engine: Engine | None, corpus: Analysis) -> None:
         self._engine = engine
         self._vocabulary = corpus.vocabulary
         self._postings = corpus.postings
 
-    def run(
-        self, jobs: Sequence[tuple[Sequence[Query], int, dict[int, int]]]
-    ) -> list[dict[int, int]]:
+    def run(self, jobs: Sequence[tuple[Sequence[Query], int, Uses]]) -> list[Uses]:
         """For each (queries, quota, examples so far): add hits until the quota is met.
 
         Every job's next query goes to the engine in one batch, which suits a server.
@@ -82,6 +95,7 @@ class _GradualSearch:
                 if step < len(queries) and len(examples) < quota
             ]
             limit = max((quota for _, quota, _ in due), default=0)
+            assert self._engine, "only plans with no queries can do without one"
             results = self._engine.search([query for query, _, _ in due], limit)
             for (query, quota, examples), hits in zip(due, results, strict=True):
                 new = hits[~np.isin(hits, list(examples))][: quota - len(examples)]
@@ -97,7 +111,7 @@ class _GradualSearch:
 
 def _random_examples(
     corpus: Analysis, taken: list[int], count: int, random: np.random.Generator
-) -> dict[int, int]:
+) -> Uses:
     """Other documents, each with a random term standing as its match."""
     starts, sizes = corpus.content.indptr, np.diff(corpus.content.indptr)
     free = sizes > 0

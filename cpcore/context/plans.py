@@ -5,7 +5,12 @@ from typing import Any, Self
 
 from cpcore.search.query import Query
 
-CATEGORY_CLASSIFIER = ""
+# A classifier's key is a rule's term for C_r. For C_h it is this, and then any part of the name.
+CATEGORY_CLASSIFIER = "="
+
+
+def judges_category(key: str) -> bool:
+    return key.startswith(CATEGORY_CLASSIFIER)
 
 
 @dataclass(frozen=True)
@@ -13,7 +18,7 @@ class Plan:
     """Queries in the order to try them, least ambiguous first."""
 
     category: str
-    rule: str  # the rule's term for C_r, or CATEGORY_CLASSIFIER for C_h
+    rule: str  # the classifier's key
     positives: tuple[Query, ...]
     negatives: tuple[Query, ...]
     ambiguous: tuple[str, ...]  # seeds with other senses, which cannot vouch for themselves

@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 
 from cpcore.context.classifiers import CLASSIFIERS
 from cpcore.context.features import extract_features
-from cpcore.spec.settings import PaperSettings
+from cpcore.spec.paper import PaperSettings
 from cpcore.text.analysis import Analysis
 
 # A weak intercept: a full one suits the examples' length, and outvotes a short text's few words.
@@ -19,7 +19,7 @@ def train_classifiers(examples: pa.Table, corpus: Analysis, settings: PaperSetti
     documents, terms = (
         examples[name].combine_chunks().flatten().to_numpy() for name in ("documents", "terms")
     )
-    features = extract_features(corpus, documents, terms, settings.window)
+    features = extract_features(corpus, documents, terms, settings)
     rows = examples.drop_columns(["documents", "terms"]).to_pylist()
     start = 0
     for row in rows:

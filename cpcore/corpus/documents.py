@@ -74,8 +74,8 @@ class FileSource:
     def rows(self, required: dict[str, str]) -> Iterator[tuple[str, Row]]:
         """Each row with its id: the id column's, or else its number from 0."""
         if self.path.is_dir():
-            Columns(required).find(["text"], self.path)
-            yield from ((as_text(row["id"]), row) for row in read_folder(self.path, self.encoding))
+            rows = read_folder(self.path, Columns(required), self.encoding)
+            yield from ((as_text(row["id"]), row) for row in rows)
             return
         id_column = self.id_column or "id"
         if self.id_column:

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from cpcore.corpus.formats import READERS, Row, undecodable
+from cpcore.corpus.formats import READERS, Columns, Row, undecodable
+from cpcore.corpus.originals import FIELDS, read_original
 from cpcore.spec.decoding import open_text
 from cpcore.spec.errors import InputError
 
@@ -24,8 +25,16 @@ def list_files(folder: Path) -> list[Path]:
     return sorted(files)
 
 
-def read_folder(folder: Path, encoding: str | None) -> Iterator[Row]:
-    for path in list_files(folder):
+def read_folder(folder: Path, columns: Columns, encoding: str | None) -> Iterator[Row]:
+    files = list_files(folder)
+    if original := read_original(folder, files):
+        yield from columns.of_rows(original, FIELDS, folder)
+    else:
+        yield from columns.of_rows(_read_texts(folder, files, encoding), ["text"], folder)
+
+
+def _read_texts(folder: Path, files: list[Path], encoding: str | None) -> Iterator[Row]:
+    for path in files:
         if path.suffix.lower() in READERS:
             raise InputError(
                 f"{path} is a table, not one document. Name it, or move it out of {folder}."

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cpcore.corpus.originals import FIELDS, read_reuters
 from cpcore.spec.decoding import open_text
 from cpcore.spec.errors import InputError
 
@@ -44,6 +45,11 @@ class Columns:
                     + self.required[name]
                 )
         return found
+
+    def of_rows(self, rows: Iterable[Row], present: Sequence[str], where: object) -> Iterator[Row]:
+        """Rows with fixed keys, under the names that were asked for as well."""
+        found = self.find(present, where)
+        return (row | {name: row[key] for name, key in found.items()} for row in rows)
 
     def named_in(self, cells: Iterable[str]) -> int:
         return len(set(map(_fold, cells)) & set(map(_fold, self.required)))
@@ -147,6 +153,10 @@ def _parse_record(line: str, number: int, path: Path) -> Row:
     return record
 
 
+def _read_reuters(path: Path, columns: Columns, _encoding: str | None) -> Iterator[Row]:
+    return columns.of_rows(read_reuters(path), FIELDS, path)
+
+
 def _fold(name: str) -> str:
     return name.strip().lstrip("\ufeff").casefold()
 
@@ -157,4 +167,5 @@ READERS = {
     ".tsv": _read_csv,
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,
+    ".sgm": _read_reuters,
 }

@@ -53,6 +53,10 @@ def examples_of(given: Any, taxonomy: Taxonomy, text_column: TextColumn) -> tupl
     return examples_from_rows(rows, taxonomy, names)
 
 
+def labels_of_rows(given: Any, count: int) -> pd.Index:
+    return given.index if isinstance(given, pd.Series | pd.DataFrame) else pd.RangeIndex(count)
+
+
 def as_pandas(given: Any) -> Any:
     if isinstance(given, pa.Table | pa.RecordBatch | pa.Array | pa.ChunkedArray):
         return given.to_pandas()

@@ -7,7 +7,8 @@ from cpcore.text.analyser import Analyser, Unit
 from cpcore.text.terms import is_content
 from cpcore.text.tokens import split_words
 
-_ALTERNATIVES = re.compile(r"\s(?:and|or|&)\s|[/,;]", re.IGNORECASE)
+ALTERNATIVES = re.compile(r"\s(?:and|or|&)\s|[/,;]", re.IGNORECASE)
+STEP = re.compile(r"\s+>\s+|::|(?<=\w\w)\.(?=[^\W\d])(?!\w\.)")  # of a path such as `sci.space`
 
 
 def read_name(name: str, analyser: Analyser) -> list[list[Unit]]:
@@ -15,7 +16,7 @@ def read_name(name: str, analyser: Analyser) -> list[list[Unit]]:
 
     `money and foreign exchange` has two of one unit each. `card arrival` has one, of two units.
     """
-    whole, *pieces = analyser.units([name, *_ALTERNATIVES.split(name)])
+    whole, *pieces = analyser.units([name, *ALTERNATIVES.split(name)])
     # `research and development` is one term in WordNet.
     alternatives = [whole] if len(whole) == 1 else pieces
     meaningful = [[unit for unit in units if is_content(unit.term)] for units in alternatives]

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 NAME = "name"
+# Where a rule comes from.
+USER, WORDNET, WIKIPEDIA, CORPUS = "user", "wordnet", "wikipedia", "corpus"
 
 
 @dataclass(frozen=True)
@@ -13,10 +15,21 @@ class Rule:
 
     category: str
     term: str
-    kind: str  # name, synonym, hyponym, derivation or meronym
+    kind: str  # docs/rules.md lists them
     share: float = 1.0  # how much of the name it stands for: a half for `card` in `card arrival`
     sense: str = ""  # the term's sense
     target: str = ""  # the category's sense that it entails
+    source: str = WORDNET
+    part: str = ""  # the term of a longer name that it stands for
+
+
+class ListedRule(NamedTuple):
+    """A rule as a file gives it, with its words not yet analysed."""
+
+    category: str
+    words: str
+    kind: str
+    source: str
 
 
 @dataclass(frozen=True)

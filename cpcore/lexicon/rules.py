@@ -1,10 +1,10 @@
-"""Turn categories into hypotheses, with the WordNet rules that entail them."""
+"""Turn categories into hypotheses, with the rules that entail them."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from cpcore.lexicon.names import content_terms, phrase_terms, read_name
-from cpcore.lexicon.records import NAME, Hypothesis, Rule
+from cpcore.lexicon.records import NAME, USER, WORDNET, Hypothesis, Rule
 from cpcore.lexicon.relations import Thesaurus, hyponyms, meronyms
 from cpcore.lexicon.senses import Mention, choose_senses
 from cpcore.spec.categories import Category
@@ -13,10 +13,16 @@ from cpcore.wordnet import Synset
 
 
 def build_hypotheses(
-    categories: Sequence[Category], thesaurus: Thesaurus, hyponym_depth: int
+    categories: Sequence[Category],
+    thesaurus: Thesaurus,
+    hyponym_depth: int,
+    listed: Iterable[Rule] = (),
 ) -> list[Hypothesis]:
-    """`categories` come from `spell_out`."""
+    """`categories` come from `spell_out`, and `listed` rules from any source but WordNet."""
     analyser = thesaurus.analyser
+    listed_for = defaultdict(list)
+    for rule in listed:
+        listed_for[rule.category].append(rule)
     parents = [content_terms(each.parent, analyser) for each in categories]
     descriptions = [
         content_terms(". ".join([each.description, *each.include]), analyser) for each in categories
@@ -32,13 +38,15 @@ def build_hypotheses(
     for category, own, parent, description in zip(
         categories, names, parents, descriptions, strict=True
     ):
-        shares = [(mention, 1 / len(name)) for name in own for mention in name]
-        senses = [(sense, 1.0) for sense in _given_senses(category, thesaurus)] or [
-            (sense, share) for mention, share in shares for sense in chosen.get(mention, [])
+        direct = [(each, _direct(each, len(name))) for name in own for each in name]
+        whole = Rule(category.id, "", NAME)
+        senses = [(sense, whole) for sense in _given_senses(category, thesaurus)] or [
+            (sense, rule) for mention, rule in direct for sense in chosen.get(mention, [])
         ]
-        rules = [Rule(category.id, mention.unit.term, NAME, share) for mention, share in shares]
-        for sense, share in senses:
-            rules.extend(_entailing(category.id, sense, share, thesaurus, hyponym_depth))
+        rules = [rule for _, rule in direct]
+        for sense, named in senses:
+            rules.extend(_entailing(named, sense, thesaurus, hyponym_depth))
+        rules += listed_for[category.id]
         barred = set(map(analyser.single_term, category.exclude))
         rules = [rule for rule in rules if rule.kind == NAME or rule.term not in barred]
         hypotheses.append(
@@ -99,11 +107,16 @@ def _given_senses(category: Category, thesaurus: Thesaurus) -> Iterator[Synset]:
         )
 
 
+def _direct(mention: Mention, parts: int) -> Rule:
+    term = mention.unit.term
+    return Rule(mention.category, term, NAME, 1 / parts, source=USER, part=term * (parts > 1))
+
+
 def _entailing(
-    category: str, sense: Synset, share: float, thesaurus: Thesaurus, hyponym_depth: int
+    named: Rule, sense: Synset, thesaurus: Thesaurus, hyponym_depth: int
 ) -> Iterator[Rule]:
     # A kind or a part of `card` says little of `card arrival`, and there are hundreds.
-    whole = [sense] if share == 1 else []
+    whole = [sense] if named.share == 1 else []
     below = hyponyms(whole, hyponym_depth)
     related = {
         "synonym": thesaurus.synonyms([sense]),
@@ -112,13 +125,17 @@ def _entailing(
         "meronym": thesaurus.synonyms(meronyms(whole)),
     }
     for kind, words in related.items():
-        for word in words:
-            yield Rule(category, word.term, kind, share, word.sense, sense.name())
+        for term, own, _ in words:
+            yield Rule(
+                named.category, term, kind, named.share, own, sense.name(), WORDNET, named.part
+            )
 
 
 def _one_for_each_term(rules: list[Rule]) -> tuple[Rule, ...]:
-    """Names win, then the larger share, then the closer relation, which was listed first."""
+    """Names win, then the user's rules, the larger share, and the closer relation: the first."""
     best: dict[str, Rule] = {}
-    for rule in sorted(rules, key=lambda rule: (rule.kind != NAME, -rule.share)):
+    for rule in sorted(
+        rules, key=lambda rule: (rule.kind != NAME, rule.source != USER, -rule.share)
+    ):
         best.setdefault(rule.term, rule)
     return tuple(best.values())

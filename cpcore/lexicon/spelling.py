@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import regex
 
+from cpcore.lexicon.names import STEP
 from cpcore.lexicon.relations import Thesaurus
 from cpcore.spec.categories import Category
 from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 from cpcore.text.terms import FUNCTION_WORDS
 
 _TEXTS, _CHARACTERS = 4_000, 1_000
-_STEP = re.compile(r"\s+>\s+|::|(?<=\w\w)\.(?=[^\W\d])(?!\w\.)")
 _HUMP = regex.compile(r"(?<=\p{L}\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _ACRONYM = re.compile(r"[A-Z](?:[&.]?[A-Z]){1,4}\.?")
 
@@ -21,7 +21,7 @@ _ACRONYM = re.compile(r"[A-Z](?:[&.]?[A-Z]){1,4}\.?")
 def spell_out(taxonomy: Taxonomy, texts: Sequence[str], thesaurus: Thesaurus) -> list[Category]:
     """The topics, with plain names, and with `parent` as words of context."""
     speller = _Speller("\n".join(text[:_CHARACTERS] for text in texts[:_TEXTS]), thesaurus)
-    steps = {topic.id: _STEP.split(topic.name) for topic in taxonomy.topics}
+    steps = {topic.id: STEP.split(topic.name) for topic in taxonomy.topics}
     branches = Counter(tuple(path[:end]) for path in steps.values() for end in range(1, len(path)))
     shouting = len(steps) > 1 and all(topic.name.isupper() for topic in taxonomy.topics)
     spelled = []

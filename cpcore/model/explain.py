@@ -19,6 +19,7 @@ class Match:
     category: str
     term: str
     kind: str
+    source: str
     verdict: str  # accepted, rejected, or unjudged where the corpus had too few examples
     c_h_t: float | None
     c_r_t: float | None
@@ -64,6 +65,7 @@ def _matches(model: Model, text: str) -> list[Match]:
                 category=rule["category"],
                 term=spell(rule["term"]),
                 kind=rule["kind"],
+                source=rule["source"],
                 verdict=("accepted" if row["weight"] > 0 else "rejected") if judged else "unjudged",
                 **{name: row[name] for name in ("c_h_t", "c_r_t", "c_h_r", "weight")},
                 sentence=sentences[corpus.sentences[corpus.places[place, 1]]],

@@ -16,6 +16,7 @@ from cpcore.encoder.files import EncoderSpec
 from cpcore.model.answers import Answers
 from cpcore.model.decide import Decider
 from cpcore.spec.categories import Category, load_categories
+from cpcore.spec.paper import PaperSettings
 from cpcore.spec.settings import Preset, checked_min_score, fewest_texts
 from cpcore.spec.taxonomy import Taxonomy
 from cpcore.text.analyser import Analyser
@@ -34,7 +35,7 @@ class About:
     categories: tuple[Category, ...]
     preset: Preset
     seed: int
-    window: int
+    paper: PaperSettings
     encoder: EncoderSpec | None
     language: str | None
     multi_label: bool
@@ -72,6 +73,7 @@ class About:
         fields.update(
             categories=load_categories(fields["categories"]),
             preset=Preset(fields["preset"]),
+            paper=PaperSettings(**fields["paper"]),
             encoder=fields["encoder"] and EncoderSpec(**fields["encoder"]),
             unsupported=tuple(fields["unsupported"]),
         )
@@ -140,7 +142,7 @@ class Model:
                 tables["rules"],
                 tables["classifiers"],
                 vocabulary,
-                about.window,
+                about.paper,
                 about.few_texts,
             ),
             Cues(tables["cues"]),

@@ -9,6 +9,8 @@ import pyarrow as pa
 from cpcore.corpus.documents import Source
 from cpcore.corpus.examples import Example, read_examples
 from cpcore.files import Folder, local_copy
+from cpcore.lexicon.records import ListedRule
+from cpcore.lexicon.rule_files import read_rules
 from cpcore.operations.work import Connect, Reference, hand_out, read_plan
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard
@@ -29,11 +31,13 @@ class Fit:
     shards: int
     examples: str | None = None  # a file's location
     text_columns: tuple[str, ...] = ("text",)  # the examples'
+    rules: tuple[str, ...] = ()  # files' locations
 
     def start(self, documents: Source, store: str, folder: Folder, **more: Any) -> list[Reference]:
-        """Read the documents, the categories and the examples. No later task opens them."""
+        """Read all of the user's files. No later task opens them."""
         categories = self._categories()
-        job = Job(documents, categories, self.settings, examples=self._examples(categories))
+        examples, rules = self._examples(categories), read_rules(self.rules, Taxonomy(categories))
+        job = Job(documents, categories, self.settings, None, examples, rules)
         check_job(job)
         advance(job, Store(store), stages_for(self.settings.preset, "ingest"), self.shards)
         plan = {
@@ -41,6 +45,7 @@ class Fit:
             "documents": documents.digest(),
             "categories": list(map(asdict, job.categories)),
             "examples": job.examples,
+            "rules": job.rules,
             "settings": {name: getattr(self.settings, name) for name in CHOICES},
             "engine": self.engine,
         }
@@ -80,6 +85,7 @@ def _open(reference: Reference, connect: Connect) -> tuple[Job, Store]:
         Settings(**plan["settings"]),
         connect(plan["engine"]) if plan["engine"] else None,
         tuple(Example(text, tuple(topics)) for text, topics in plan["examples"]),
+        tuple(ListedRule(*rule) for rule in plan["rules"]),
     )
     return job, Store(plan["store"])
 

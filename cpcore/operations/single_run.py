@@ -27,7 +27,8 @@ def start(
     source: SourceSpec, fit: Fit, out: str, sink: SinkSpec | None, connect: Connect
 ) -> list[Reference]:
     work = Folder(out) / "work"
-    inputs = [each for each in (source.path, fit.categories, fit.examples) if isinstance(each, str)]
+    given = (source.path, fit.categories, fit.examples, *fit.rules)
+    inputs = [each for each in given if isinstance(each, str)]
     if not is_url(out):
         RunFolder(Path(out)).check(*(Path(each) for each in inputs if not is_url(each)))
     with whole_source(source, connect) as documents:

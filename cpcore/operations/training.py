@@ -33,7 +33,7 @@ _CANDIDATE = "candidate.json"
 def start(job: JobSpec, connect: Connect) -> list[Reference]:
     folder = new_folder(Folder(job.folder) / "work")
     engine, columns = job.training.engine, job.source.text
-    fit = Fit(job.categories, job.settings, engine, job.shards, job.examples, columns)
+    fit = Fit(job.categories, job.settings, engine, job.shards, job.examples, columns, job.rules)
     return fit.start(dated_source(job, connect, newest=job.training.documents), folder.url, folder)
 
 

@@ -101,12 +101,16 @@ class Artifacts:
 
     @cached_property
     def context(self) -> ContextModel:
+        return self.context_of("mine")
+
+    def context_of(self, *more: str) -> ContextModel:
+        """The listed rules, and those of any stages that add more."""
         return ContextModel(
             [topic.id for topic in self.job.taxonomy.topics],
-            self["priors"].table("rules"),
-            self.classifiers("train_categories", "train_rules"),
+            pa.concat_tables(self[stage].table("rules") for stage in ("priors", *more)),
+            self.classifiers("train_categories", "train_rules", *more),
             self.vocabulary,
-            self.settings.paper.window,
+            self.settings.paper,
             self.few_texts,
         )
 

@@ -7,28 +7,28 @@ import pyarrow as pa
 
 from cpcore.context.queries import Planner
 from cpcore.lexicon.relations import Thesaurus
+from cpcore.lexicon.rule_files import analyse_rules
 from cpcore.lexicon.rules import build_hypotheses
 from cpcore.lexicon.spelling import spell_out
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
-from cpcore.text.analyser import Analyser
-from cpcore.text.english import english_analyser
-from cpcore.text.languages import ENGLISH, language_code, word_tables
+from cpcore.text.english import analyser_for
 from cpcore.text.vocabulary import Vocabulary
 from cpcore.wordnet import load_wordnet
 
 
 def analyser(given: Artifacts, _shard: Shard) -> Output:
-    if (language := language_code(given.settings.language)) != ENGLISH:
-        return Analyser(*word_tables(language), language).to_tables().items()
-    return english_analyser(load_wordnet(given.settings.wordnet)).to_tables().items()
+    plain = analyser_for(given.settings.language, given.settings.wordnet)
+    return plain.with_phrases(rule.words for rule in given.job.rules).to_tables().items()
 
 
 def rules(given: Artifacts, _shard: Shard) -> Output:
     thesaurus = Thesaurus(load_wordnet(given.settings.wordnet), given.analyser)
     topics = spell_out(given.job.taxonomy, given.texts, thesaurus)
-    hypotheses = build_hypotheses(topics, thesaurus, given.settings.paper.hyponym_depth)
+    seen = Vocabulary.from_table(given["analyse"].table("terms"))
+    listed = analyse_rules(given.job.rules, given.analyser, seen)
+    hypotheses = build_hypotheses(topics, thesaurus, given.settings.paper.hyponym_depth, listed)
     yield "hypotheses", pa.Table.from_pylist(list(map(asdict, hypotheses)))
 
 

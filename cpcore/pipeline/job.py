@@ -11,6 +11,7 @@ from typing import TypeVar
 from cpcore.corpus.documents import Source
 from cpcore.corpus.examples import Example
 from cpcore.encoder.files import EncoderSpec, find_encoder
+from cpcore.lexicon.records import ListedRule
 from cpcore.server.client import Server
 from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
@@ -31,6 +32,7 @@ class Job:
     settings: Settings
     engine: Server | None = None  # harvests in place of the embedded engine
     examples: tuple[Example, ...] = ()
+    rules: tuple[ListedRule, ...] = ()
 
     def __post_init__(self) -> None:
         settings = self.settings
@@ -40,8 +42,11 @@ class Job:
                 "The default encoder reads only English. Name a multilingual one with --encoder "
                 f"(such as {MULTILINGUAL}), or use --preset lexical with names in that language."
             )
-        if self.examples and settings.preset is Preset.PAPER:
-            raise InputError("The paper preset learns from no examples. Leave one of them out.")
+
+    @property
+    def supervision(self) -> tuple[Example, ...]:
+        """The examples that the context classifiers learn from."""
+        return self.examples if self.settings.supervises else ()
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
@@ -56,7 +61,7 @@ class Job:
         """The content of one of `Stage.reads`."""
         if name == "documents":
             return self.documents.digest()
-        if name in {"categories", "examples", "encoder"}:
+        if name in {"categories", "examples", "encoder", "rules", "supervision"}:
             return repr(getattr(self, name))
         if name == "engine":
             return str(self.engine)

@@ -31,15 +31,19 @@ def sample(given: Artifacts, _shard: Shard) -> Output:
     texts = sample_texts(batches, given.settings.limits, given.settings.seed)
     if not texts:
         raise InputError("Every document is empty. Check the input, and --text-column.")
+    shown = [text for text, _ in given.job.supervision]
+    if repeated := set(shown):
+        texts = shown + [text for text in texts if text.strip() not in repeated]
     parts = Parts.whole(texts)
     if given.settings.trims:
         trimmer = Trimmer.learn(texts)
         yield "boilerplate", trimmer.to_table()
         parts = trimmer.part(texts)
-    table = parts.to_table()
+    kept = pc.utf8_length(parts.own).to_numpy() > 0
     if given.settings.assumes_english:
-        table = table.filter(english_texts(parts.own, given.analyser))
-    yield "texts", table.filter(pc.field("text") != "")
+        kept &= english_texts(parts.own, given.analyser)
+    kept[: len(shown)] = True  # The harvest finds each example by its number.
+    yield "texts", parts.to_table().filter(kept)
 
 
 def analyse(given: Artifacts, _shard: Shard) -> Output:

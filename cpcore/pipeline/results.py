@@ -25,7 +25,7 @@ def model(given: Artifacts, _shard: Shard) -> Output:
         categories=job.categories,
         preset=settings.preset,
         seed=settings.seed,
-        window=settings.paper.window,
+        paper=settings.paper,
         encoder=job.encoder,
         language=settings.language,
         multi_label=settings.multi_label,
@@ -44,7 +44,7 @@ def model(given: Artifacts, _shard: Shard) -> Output:
     fitted = Model(
         about,
         trimmer,
-        given.analyser,
+        given.analyser.restrict(given.vocabulary),
         given.vocabulary,
         given.context,
         given.cues,

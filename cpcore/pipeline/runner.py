@@ -25,6 +25,7 @@ _MODULES = {
     "from_wordnet": ("analyser", "rules", "queries"),
     "first_step": ("harvest", "priors", "evidence"),
     "training": ("train_categories", "train_rules"),
+    "mining": ("mine",),
     "second_step": ("bootstrap",),
     "results": ("model", "predict", "report"),
 }

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from cpcore.context.plans import CATEGORY_CLASSIFIER
+from cpcore.context.plans import judges_category
 from cpcore.context.training import train_classifiers
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
@@ -20,8 +20,7 @@ def train_rules(given: Artifacts, shard: Shard) -> Output:
 def _train(given: Artifacts, shard: Shard, for_rules: bool) -> Output:
     examples = given["harvest"].table("examples")
     own = [
-        (row["rule"] != CATEGORY_CLASSIFIER) == for_rules
-        and shard.owns(row["category"], row["rule"])
+        judges_category(row["rule"]) != for_rules and shard.owns(row["category"], row["rule"])
         for row in examples.select(["category", "rule"]).to_pylist()
     ]
     examples = examples.filter(pa.array(own, pa.bool_()))

@@ -113,6 +113,7 @@ class JobSpec(_Section):
     multi_label: bool = False
     min_score: Share = 0
     examples: Location | None = None
+    rules: Annotated[tuple[Location, ...], BeforeValidator(_listed)] = ()
     encoder: Annotated[str, AfterValidator(_beside_the_file_if_there)] | None = None
     language: str | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0

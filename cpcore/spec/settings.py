@@ -1,35 +1,22 @@
 """Everything that changes a fit's result, apart from the documents and the categories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from numbers import Integral, Real
 
 from cpcore.spec.errors import InputError
+from cpcore.spec.paper import PaperSettings
 
 MAX_SHARDS = 1_024  # the most tasks that Airflow maps
 # The settings that a job's file and a DAG's parameters choose, by the same names.
 CHOICES = ("preset", "seed", "encoder", "language", "multi_label", "min_score")
+_MINED_RULES = 30
 
 
 class Preset(StrEnum):
     DEFAULT = "default"
     LEXICAL = "lexical"
     PAPER = "paper"
-
-
-@dataclass(frozen=True)
-class PaperSettings:
-    """The choices in Contextual Preferences. docs/method.md says which are the paper's."""
-
-    hyponym_depth: int = 3
-    cohyponym_depth: int = 1
-    max_positives: int = 150
-    min_positives: int = 5
-    negatives_per_positive: int = 3
-    cohyponyms_per_positive: int = 1
-    window: int = 3
-    svm_cost: float = 0.0005
-    prior_sample: int = 20
 
 
 @dataclass(frozen=True)
@@ -57,13 +44,25 @@ class Settings:
     language: str | None = None  # None is English, and has the corpus checked for it
     multi_label: bool = False
     min_score: float = 0
-    paper: PaperSettings = PaperSettings()
+    paper: PaperSettings = field(default_factory=PaperSettings)
     limits: Limits = Limits()
 
     @property
     def trims(self) -> bool:
         """The paper reads quotes and signatures too."""
         return self.preset is not Preset.PAPER
+
+    @property
+    def supervises(self) -> bool:
+        """Under `paper` there is no teacher, so examples go to the context classifiers."""
+        return self.paper.supervised or (self.preset is Preset.PAPER and not self.paper.tune)
+
+    @property
+    def mined_rules(self) -> int:
+        """For each category. A student learns such terms itself."""
+        if self.paper.mined_rules is None:
+            return _MINED_RULES * (self.preset is Preset.PAPER)
+        return self.paper.mined_rules
 
     @property
     def assumes_english(self) -> bool:
@@ -80,6 +79,8 @@ class Settings:
         object.__setattr__(self, "seed", int(self.seed))
         object.__setattr__(self, "min_score", checked_min_score(self.min_score))
         object.__setattr__(self, "multi_label", bool(self.multi_label))
+        if not isinstance(self.paper, PaperSettings):
+            raise InputError(f"`paper` is {self.paper!r}. Give a cpcore.PaperSettings.")
         if self.encoder and self.preset is not Preset.DEFAULT:
             raise InputError(f"The {self.preset} preset uses no encoder. Leave one of them out.")
 

@@ -22,19 +22,26 @@ class Stage:
 
 _CORPUS = ("analyse", "vocabulary")
 _TRAINING = (*_CORPUS, "harvest")
-_CONTEXT = (*_CORPUS, "sample", "train_categories", "train_rules", "priors")
+_LISTED = (*_CORPUS, "sample", "train_categories", "train_rules", "priors")
+_CONTEXT = (*_LISTED, "mine")
 _WORDNET = ("wordnet", "paper")
 _DRAWS = ("paper", "seed")
-_SAMPLING = ("limits", "seed", "trims", "assumes_english")
+_SAMPLING = ("limits", "seed", "trims", "assumes_english", "supervision")
 _ENCODING = ("limits", "encoder")
 _FITTING = ("categories", "preset", "paper", "limits", "seed")
 
 STAGES = (
     Stage("ingest", "Read documents", "preprocess", reads=("documents",)),
-    Stage("analyser", "Load WordNet", "preprocess", reads=("wordnet", "language")),
+    Stage("analyser", "Load WordNet", "preprocess", reads=("wordnet", "language", "rules")),
     Stage("sample", "Sample texts", "preprocess", ("ingest", "analyser"), _SAMPLING),
     Stage("analyse", "Analyse", "preprocess", ("sample", "analyser")),
-    Stage("rules", "Derive rules", "rules", ("analyser", "sample"), ("categories", *_WORDNET)),
+    Stage(
+        "rules",
+        "Derive rules",
+        "rules",
+        ("analyser", "sample", "analyse"),
+        ("categories", "rules", *_WORDNET),
+    ),
     Stage("index", "Index", "index", ("analyse",), ("engine",)),
     Stage(
         "vocabulary",
@@ -44,7 +51,14 @@ STAGES = (
         ("limits", "categories", "examples"),
     ),
     Stage("queries", "Write queries", "rules", (*_CORPUS, "analyser", "rules"), _WORDNET),
-    Stage("harvest", "Harvest examples", "harvest", (*_CORPUS, "index", "queries"), _DRAWS, True),
+    Stage(
+        "harvest",
+        "Harvest examples",
+        "harvest",
+        (*_CORPUS, "index", "queries"),
+        (*_DRAWS, "supervision"),
+        sharded=True,
+    ),
     Stage(
         "train_categories",
         "Train category classifiers",
@@ -64,6 +78,7 @@ STAGES = (
     Stage(
         "priors", "Estimate rule priors", "priors", (*_CORPUS, "rules", "train_categories"), _DRAWS
     ),
+    Stage("mine", "Mine rules", "priors", (*_LISTED, "rules"), (*_DRAWS, "mined_rules")),
     Stage("evidence", "Judge matches", "bootstrap", _CONTEXT, _FITTING, True, _BOOTSTRAPPED),
     Stage("encode", "Encode texts", "bootstrap", ("sample",), _ENCODING, True, _ENCODED),
     Stage(

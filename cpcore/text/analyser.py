@@ -3,7 +3,7 @@
 It is two tables, of word forms and of multiword terms, so a saved model carries it as data.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from cpcore.text.analysis import Analysis, stack_places
 from cpcore.text.arrays import Integers, Tables
 from cpcore.text.languages import ENGLISH, term_guesser
-from cpcore.text.terms import is_content
+from cpcore.text.terms import is_content, make_term
 from cpcore.text.tokens import Tokens, split_words, tokenise
 from cpcore.text.vocabulary import Vocabulary
 
@@ -51,6 +51,23 @@ class Analyser:
         # A lone letter or a number says nothing without its context.
         telling = is_content(parts[0]) and len(words[0]) > 1 and not words[0].isdigit()
         return parts[0] if telling else None
+
+    def with_phrases(self, texts: Iterable[str]) -> Self:
+        """Also reads each of these as one term."""
+        added: dict[tuple[str, ...], str] = {}
+        for words in map(split_words, texts):
+            parts = tuple(map(self.term_of, words))
+            if len(parts) > 1 and any(map(is_content, parts)) and parts not in self._phrase_of:
+                added.setdefault(parts, make_term("_".join(words), "n"))
+        if not added:
+            return self
+        more = pa.table({"term": list(added.values()), "parts": list(added)}, self._phrases.schema)
+        return type(self)(self._forms, pa.concat_tables([self._phrases, more]), self.language)
+
+    def restrict(self, vocabulary: Vocabulary) -> Self:
+        """Without the multiword terms that a model would be blind to."""
+        kept = pc.is_in(self._phrases["term"], pa.array(vocabulary.terms, pa.string()))
+        return type(self)(self._forms, self._phrases.filter(kept), self.language)
 
     @cached_property
     def _phrase_of(self) -> dict[tuple[str, ...], str]:

@@ -49,6 +49,10 @@ class Analysis:
         """Terms by documents."""
         return self.counts.T.tocsr()
 
+    def holding(self, term: int) -> Integers:
+        """The documents in which a term occurs."""
+        return np.asarray(self.postings.indices[slice(*self.postings.indptr[term : term + 2])])
+
     @cached_property
     def content(self) -> sparse.csr_array:
         """Documents by terms: 1 where a noun, verb, adjective or adverb occurs."""

@@ -1,16 +1,23 @@
-"""Build the English analyser from WordNet."""
+"""Build a language's analyser. The English one comes from WordNet."""
 
 from functools import cache
 
 import pyarrow as pa
 
 from cpcore.text.analyser import Analyser
+from cpcore.text.languages import ENGLISH, language_code, word_tables
 from cpcore.text.terms import FUNCTION_TAG, FUNCTION_WORDS, guess_term, is_content, make_term
 from cpcore.text.tokens import split_words
-from cpcore.wordnet import PARTS_OF_SPEECH, WordNet
+from cpcore.wordnet import PARTS_OF_SPEECH, WordNet, load_wordnet
 
 _LONGEST_PHRASE = 4
 _SHORTEST_INFLECTED = 3  # or `gs` and `ms` would be the plurals of letters
+
+
+def analyser_for(language: str | None, wordnet: str | None = None) -> Analyser:
+    if (code := language_code(language)) != ENGLISH:
+        return Analyser(*word_tables(code), code)
+    return english_analyser(load_wordnet(wordnet))
 
 
 @cache

@@ -74,6 +74,19 @@ def split_sentences(text: str) -> list[str]:
     return [" ".join(group).replace(_PARAGRAPH, "").strip() for group in groups]
 
 
+def snippets_at(texts: pa.Array, words: Integers, reach: int = 12) -> list[str]:
+    """Of each text, its word with that number and up to `reach` on each side, as written."""
+    distinct, chunks, sentences, offsets = _chunk(texts)
+    written = np.array(distinct.to_pylist(), object)
+    ends = np.cumsum(np.array([len(split_words(chunk)) for chunk in written], np.int64)[chunks])
+    snippets = []
+    for at in np.searchsorted(ends, np.append(0, ends)[offsets[:-1]] + words, side="right"):
+        near = slice(max(at - reach, 0), at + reach + 1)
+        own = chunks[near][sentences[near] == sentences[at]]
+        snippets.append(" ".join(written[own]).replace(_PARAGRAPH, "").strip())
+    return snippets
+
+
 def _chunk(texts: pa.Array) -> tuple[pa.Array, Integers, Integers, Integers]:
     """Split on white space: distinct chunks, each one's index and sentence, texts' offsets."""
     marked = pc.replace_substring_regex(texts, r"\n[ \t\r]*\n", f" {_PARAGRAPH} ")

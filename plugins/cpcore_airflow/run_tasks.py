@@ -1,7 +1,6 @@
 """The tasks of the DAG `cpcore_run`."""
 
 import logging
-from pathlib import Path
 from typing import Any
 
 from airflow.sdk import Context, TaskGroup
@@ -10,9 +9,9 @@ from airflow.sdk.exceptions import AirflowSkipException
 from cpcore.operations.work import Reference
 from cpcore.spec.errors import InputError
 from cpcore.spec.jobs import SinkSpec, SourceSpec
-from cpcore.spec.locations import locate
 from cpcore.spec.settings import CHOICES, Settings
 from cpcore_airflow.connections import connect
+from cpcore_airflow.params import located, require
 from cpcore_airflow.stage_tasks import add_stages
 from cpcore_airflow.step import Step
 
@@ -31,24 +30,23 @@ def _read(_given: None, context: Context) -> list[Reference]:
     from cpcore.operations.fitting import Fit
 
     params = context["params"]
-    for name in ("documents", "categories", "out"):
-        if not params[name].strip():
-            raise InputError(f"The parameter `{name}` is empty. Trigger the DAG with it.")
+    require(params, "documents", "categories", "out")
     where: dict[str, Any]
     if params["connection"]:
         where = {"connection": params["connection"], "index": params["documents"]}
     elif params["query"] or params["write_back"]:
         raise InputError("`query` and `write_back` need an index. Give its `connection`.")
     else:
-        where = {"path": _located(params["documents"])}
+        where = {"path": located(params["documents"])}
     text = tuple(params["text_columns"] or ["text"])
     source = SourceSpec(**where, query=params["query"], text=text, id=params["id_column"])
     settings = Settings(**{name: params[name] for name in CHOICES})
-    categories, examples = _located(params["categories"]), params["examples"]
-    examples = _located(examples) if examples else None
-    fit = Fit(categories, settings, params["engine"], params["shards"], examples, text)
+    categories, examples = located(params["categories"]), params["examples"]
+    examples = located(examples) if examples else None
+    rules = tuple(map(located, params["rules"] or []))
+    fit = Fit(categories, settings, params["engine"], params["shards"], examples, text, rules)
     sink = SinkSpec() if params["write_back"] else None
-    return single_run.start(source, fit, _located(params["out"]), sink, connect)
+    return single_run.start(source, fit, located(params["out"]), sink, connect)
 
 
 def _evaluate(reference: Reference, context: Context) -> None:
@@ -68,7 +66,3 @@ def _report(reference: Reference, _context: Context) -> None:
     from cpcore.operations.single_run import publish
 
     publish(reference, connect)
-
-
-def _located(location: str) -> str:
-    return locate(location.strip(), Path.cwd())

@@ -1,0 +1,95 @@
+"""The commands that reproduce the papers, and those that put their methods to other uses."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from cpcore.cli import options
+from cpcore.studies.variants import PAPER, SEEDS, VARIANTS
+
+app = typer.Typer()
+reproduce = typer.Typer(no_args_is_help=True, help="Run a paper's experiment.")
+app.add_typer(reproduce, name="reproduce")
+
+
+@reproduce.command()
+def contextual_preferences(
+    corpora: Annotated[list[Path], typer.Argument(help="The folder of each corpus.")],
+    seeds: Annotated[int, typer.Option(min=1, max=100, help="How many fits of each.")] = SEEDS,
+    variants: Annotated[bool, typer.Option("--variants", help="Compare them all too.")] = False,
+    rules: options.Rules = None,
+    as_json: options.Json = False,
+) -> None:
+    """Tables 1 and 2 of Mirkin et al. (2011), beside the published figures."""
+    from cpcore.cli import display, progress
+    from cpcore.pipeline.store import Store
+    from cpcore.studies.contextual_preferences import check_corpora, run_trials
+    from cpcore.studies.preference_tables import preference_tables
+
+    check_corpora(corpora)
+    names, trials = list(VARIANTS) if variants else [PAPER], []
+    with progress.counter("Fit and score", len(corpora) * len(names) * seeds) as advance:
+        for folder in corpora:
+            with TemporaryDirectory(prefix="cpcore-") as scratch:
+                for trial in run_trials(folder, names, seeds, rules or [], Store(scratch)):
+                    trials.append(trial)
+                    advance()
+    if as_json:
+        _print_json(trials)
+    else:
+        display.show_tables(preference_tables(trials))
+
+
+@app.command()
+def wikipedia_rules(
+    dump: Annotated[Path, typer.Argument(help="A pages-articles dump: .xml, .bz2 or .gz.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The rule base, a .parquet file.")],
+) -> None:
+    """Make a rule base from Wikipedia, for any run's --rules."""
+    from cpcore.cli import display, progress
+    from cpcore.wikipedia.rule_base import write_rule_base
+
+    with progress.counter("Read pages", None) as advance:
+        counts = write_rule_base(dump, out, advance)
+    display.show_counts("Kind", "Rules", counts)
+    display.show_paths(rules=out)
+
+
+@app.command()
+def search(
+    documents: options.Documents,
+    term: Annotated[str, typer.Argument(help="A word or a phrase.")],
+    sense: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Such as outer_space.n.01.")
+    ] = None,
+    context: Annotated[str, typer.Option(metavar="WORDS", help="Words that go with it.")] = "",
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="The most hits.  [default: 20; in JSON, all]")
+    ] = None,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    encoding: options.Encoding = None,
+    query: options.Query = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Find the documents that use a word in one sense."""
+    from cpcore.cli import display, inputs
+
+    source = inputs.open_source(documents, text_column, id_column, encoding, query)
+    from cpcore.sense_search import SenseSearch
+
+    uses = SenseSearch.of_source(source, seed).search(term, sense or [], context, rejected=True)
+    hits = uses[uses["score"] > 0].to_dict("records")
+    if as_json:
+        _print_json(hits[:limit])
+    else:
+        display.show_hits(hits, len(uses), limit or 20)
+
+
+def _print_json(rows: Iterable[object]) -> None:
+    typer.echo(json.dumps(list(rows), indent=2))

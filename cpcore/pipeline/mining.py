@@ -1,0 +1,28 @@
+"""The stage that mines rules from the corpus, and gives each a classifier and a prior."""
+
+from cpcore.context.classifiers import CLASSIFIERS
+from cpcore.context.harvest import harvest_examples
+from cpcore.context.mining import mine_rules, sure_documents
+from cpcore.context.plans import Plan
+from cpcore.context.priors import RULES, rules_with_priors
+from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.job import Shard
+from cpcore.pipeline.store import Output
+
+
+def mine(given: Artifacts, _shard: Shard) -> Output:
+    if not (count := given.settings.mined_rules) or given.few_texts:
+        return [("rules", RULES.empty_table()), ("classifiers", CLASSIFIERS.empty_table())]
+    from cpcore.context.training import train_classifiers  # Most fits mine nothing.
+
+    corpus, context = given.corpus, given.context_of()
+    paper, seed = given.settings.paper, given.settings.seed
+    categories = [hypothesis.category for hypothesis in given.hypotheses]
+    sure = sure_documents(context.evidence(corpus), len(corpus), categories)
+    rules = mine_rules(given.hypotheses, sure, corpus, count)
+    plans = [Plan(rule.category, rule.term, (), (), (rule.term,)) for rule in rules]
+    examples = harvest_examples(plans, None, corpus, paper, seed, sure)
+    return [
+        ("rules", rules_with_priors(rules, context.classifiers, corpus, paper, seed)),
+        ("classifiers", train_classifiers(examples, corpus, paper)),
+    ]

@@ -1,0 +1,75 @@
+"""A corpus with gold labels and a split, from its folder."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from cpcore.corpus.documents import FileSource, as_text
+from cpcore.corpus.examples import Example
+from cpcore.corpus.gold import labels_in
+from cpcore.spec.categories import Category, load_categories
+from cpcore.spec.errors import InputError
+from cpcore.spec.hashing import stable_hash
+from cpcore.spec.taxonomy import Taxonomy
+from cpcore.text.arrays import Flags
+
+_LISTS = ("categories.paper.yaml", "categories.yaml", "categories.txt")
+_MOST_UNLISTED, _LARGEST = 20, 10
+
+
+@dataclass(frozen=True)
+class LabelledCorpus:
+    categories: tuple[Category, ...]
+    train: list[Example]
+    test: list[Example]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """Documents with none of the categories are left out, as the paper leaves them."""
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. Give the one that holds a corpus.")
+        table = folder / "documents.parquet"
+        mend = "Give a folder with documents.parquet, or with a collection's original files."
+        source = FileSource(table if table.exists() else folder)
+        rows = [row for _, row in source.rows(dict.fromkeys(("text", "labels", "split"), mend))]
+        rows = [row for row in rows if as_text(row["split"]).lower() in {"train", "test"}]
+        labels = [labels_in(row["labels"], lambda _label: True) for row in rows]
+        categories = _categories(folder, Counter(label for own in labels for label in own))
+        topics = {topic.id for topic in Taxonomy(categories).topics}
+        splits: dict[str, list[Example]] = {"train": [], "test": []}
+        for row, own in zip(rows, labels, strict=True):
+            if kept := tuple(sorted(topics.intersection(own))):
+                splits[row["split"].lower()].append(Example(as_text(row["text"]).strip(), kept))
+        for name, documents in splits.items():
+            if not documents:
+                raise InputError(
+                    f"{folder} has no {name} document with one of the categories. The study needs "
+                    "both splits: give the whole collection."
+                )
+        return cls(categories, **splits)
+
+    @property
+    def gold(self) -> Flags:
+        """The test documents by the topics."""
+        topics = Taxonomy(self.categories).topics
+        return np.array([[topic.id in own for topic in topics] for _, own in self.test])
+
+    def sample(self, size: int, seed: int) -> tuple[Example, ...]:
+        """Training documents with their labels, for the variants that learn from some."""
+        written = (example for example in dict(self.train).items() if example[0])
+        drawn = sorted(written, key=lambda example: stable_hash(seed, "sample", example[0]))
+        return tuple(Example(*example) for example in sorted(drawn[:size]))
+
+
+def _categories(folder: Path, sizes: Counter[str]) -> tuple[Category, ...]:
+    """The folder's list. With none, the labels are the names; of very many, the ten largest."""
+    for name in _LISTS:
+        if (folder / name).exists():
+            return load_categories(folder / name)
+    if not sizes:
+        raise InputError(f"{folder} has no labelled train or test document. Check its files.")
+    kept = sizes.most_common(_LARGEST if len(sizes) > _MOST_UNLISTED else None)
+    return load_categories([label for label, _ in kept])

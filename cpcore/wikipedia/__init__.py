@@ -1,0 +1,1 @@
+"""Lexical reference rules from Wikipedia (Shnarch et al., 2009)."""
