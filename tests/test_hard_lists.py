@@ -133,6 +133,12 @@ def test_the_parent_of_an_only_child_keeps_its_other_texts():
     assert paths.tolist() == [["sports"], ["sports", "tennis"]]
 
 
+def test_a_parent_that_is_only_another_categorys_name_leaves_that_category_a_topic():
+    children = [{"name": name, "parent": "politics"} for name in ("guns", "taxes")]
+    taxonomy = Taxonomy(load_categories([*children, {"id": "misc-1", "name": "politics"}]))
+    assert taxonomy.classes == ["guns", "misc-1", "taxes"]
+
+
 def test_children_of_different_parents_may_share_a_name():
     listed = [{"name": "injuries", "parent": parent} for parent in ("football", "car accidents")]
     texts = ["The goalkeeper tore a ligament in the match.", "A driver was hurt in a road crash."]

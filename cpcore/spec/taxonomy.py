@@ -61,7 +61,10 @@ class Taxonomy:
         return self.categories[id_].parent
 
     def _parent(self, category: Category) -> str:
-        found = [id_ for id_ in self.named(category.parent) if id_ != category.id]
+        """By id. The `politics` of `{id: misc, name: politics}` is only a word of context."""
+        ending = f"/{category.parent}".casefold()
+        named = (id_ for id_ in self.named(category.parent) if id_ != category.id)
+        found = [id_ for id_ in named if f"/{id_}".casefold().endswith(ending)]
         if len(found) > 1:
             raise InputError(
                 f"The parent of {category.id!r} could be {found[0]!r} or {found[1]!r}. Give its id."
