@@ -9,7 +9,7 @@ import pyarrow as pa
 from benchmarks.corpora import Corpus, Figures, encoder, report
 from cpcore.bootstrap.distil import from_teacher
 from cpcore.bootstrap.material import Material
-from cpcore.bootstrap.student import Student, weigh
+from cpcore.bootstrap.student import Student
 from cpcore.bootstrap.teacher import teach
 from cpcore.bootstrap.untaught import from_names
 from cpcore.context.evidence import category_scores
@@ -21,7 +21,7 @@ from cpcore.pipeline.store import Store
 from cpcore.spec.categories import load_categories
 from cpcore.spec.settings import Preset, Settings
 from cpcore.spec.stages import stages_for
-from cpcore.text.arrays import Floats
+from cpcore.text.arrays import Floats, weigh
 
 
 def measure(corpus: Corpus) -> Iterator[Figures]:

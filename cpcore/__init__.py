@@ -9,13 +9,27 @@ from cpcore.spec.paper import PaperSettings
 
 if TYPE_CHECKING:
     from cpcore.estimator import NameClassifier
+    from cpcore.generalising import Background, entails, summarize
     from cpcore.sense_search import SenseSearch
 
-__all__ = ["Category", "CpcoreError", "NameClassifier", "PaperSettings", "SenseSearch"]
+__all__ = [
+    "Background",
+    "Category",
+    "CpcoreError",
+    "NameClassifier",
+    "PaperSettings",
+    "SenseSearch",
+    "entails",
+    "summarize",
+]
 __version__ = "0.1.0"
 
 # scikit-learn takes seconds to import, and neither `--help` nor `predict` needs it.
-_LAZY = {"NameClassifier": "estimator", "SenseSearch": "sense_search"}
+_LAZY = {
+    "NameClassifier": "estimator",
+    "SenseSearch": "sense_search",
+    **dict.fromkeys(("Background", "entails", "summarize"), "generalising"),
+}
 
 
 def __getattr__(name: str) -> Any:

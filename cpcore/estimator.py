@@ -16,8 +16,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cpcore.corpus.documents import MemorySource, as_text
-from cpcore.corpus.formats import Columns
-from cpcore.corpus.frames import as_pandas, cells_of, examples_of, find_columns, texts_of
+from cpcore.corpus.frames import as_pandas, examples_of, ids_of, labels_of_rows, texts_of
 from cpcore.corpus.predictions import PREDICTIONS
 from cpcore.encoder.files import MINILM
 from cpcore.lexicon.rule_files import read_rules
@@ -160,11 +159,8 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         for name in ("labels", "evidence", "path"):
             frame[name] = pd.Series(table[name].to_pylist(), dtype=object)
         X = as_pandas(X)
-        if isinstance(X, pd.Series | pd.DataFrame):
-            frame.index = X.index
-        if isinstance(X, pd.DataFrame) and (found := find_columns(X, Columns({}, ("id",)))):
-            frame["id"] = pd.array(cells_of(found["id"]), frame["id"].dtype)
-        return frame
+        frame["id"] = pd.array(ids_of(X, len(frame)), frame["id"].dtype)
+        return frame.set_axis(labels_of_rows(X, len(frame)))
 
     def explain(self, text: str) -> Explanation:
         """One text's prediction, and each rule match with the verdict on its context."""

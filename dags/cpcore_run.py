@@ -8,16 +8,14 @@ from typing import Any
 
 from airflow.sdk import Param
 
-from cpcore.spec.settings import MAX_SHARDS, Preset
-from cpcore_airflow.params import optional, required, triggered_dag
+from cpcore.spec.settings import MAX_SHARDS
+from cpcore_airflow.params import COMMON, FILES, SERVER, SOURCE, optional, required, triggered_dag
 from cpcore_airflow.run_tasks import add_run_tasks
 
-LABELS, FILES, SERVER, TUNING = "Labelling", "Columns", "Elasticsearch or OpenSearch", "Tuning"
+LABELS, TUNING = "Labelling", "Tuning"
 params: dict[str, Any] = {
-    "documents": required("Documents", "A file, a folder or a URL; with a connection, an index."),
+    **COMMON,
     "categories": required("Categories", "A file with one name a line, or YAML."),
-    "out": required("Output folder", "A path or a URL."),
-    "preset": Param("default", type="string", enum=list(map(str, Preset)), title="Preset"),
     "multi_label": Param(False, type="boolean", section=LABELS, title="Several labels"),
     "min_score": Param(
         0, type="number", minimum=0, maximum=1, section=LABELS, title="Minimum score"
@@ -26,11 +24,8 @@ params: dict[str, Any] = {
     "rules": optional(LABELS, "Rules", "Rule files or rule bases, one a line.", "array"),
     "encoder": optional(LABELS, "Encoder", "A hub name or a folder. The default reads English."),
     "language": optional(LABELS, "Language", "Such as de. By default, English."),
-    "text_columns": optional(FILES, "Text columns", "One a line. By default, text.", "array"),
-    "id_column": optional(FILES, "Id column", "By default, id or the row number."),
+    **SOURCE,
     "label_column": optional(FILES, "Gold labels", "For evaluation only. By default, labels."),
-    "connection": optional(SERVER, "Source connection", "The server that holds the index."),
-    "query": optional(SERVER, "Query", "Lucene's syntax, or JSON query DSL."),
     "write_back": Param(False, type="boolean", section=SERVER, title="Write labels into each hit"),
     "engine": optional(SERVER, "Engine connection", "A server to harvest on."),
     "shards": Param(

@@ -74,7 +74,9 @@ def test_an_unambiguous_rule_is_queried_alone_then_with_its_synonyms(thesaurus):
 
 
 def test_negatives_are_cohyponyms_without_the_name(thesaurus):
-    plan = plans_for(thesaurus, "cars", "car motorcycle truck")[CATEGORY_CLASSIFIER]
+    plan = plans_for(thesaurus, "cars", "car motorcycle truck", cohyponyms_for="both")[
+        CATEGORY_CLASSIFIER
+    ]
     assert [query.seeds for query in plan.negatives] == [
         ("motorcycle/n",),
         ("motorcycle/n", "truck/n"),
@@ -142,6 +144,8 @@ def test_priors_are_smoothed_shares_of_accepted_uses(analyser):
     rules += [Rule("h", f"{word}/n", "hyponym") for word in ("puck", "goalie", "zamboni")]
     priors = estimate_priors(rules, Classifiers(table, len(corpus.vocabulary)), corpus, SETTINGS, 0)
     assert priors == pytest.approx([1, 21 / 22, 3 / 10, 0.5])
+    judges, plain = Classifiers(table, len(corpus.vocabulary)), PaperSettings(smooth_priors=False)
+    assert estimate_priors(rules, judges, corpus, plain, 0) == pytest.approx([1, 1, 2 / 8, 0.5])
 
 
 def hockey(analyser, settings=SETTINGS):

@@ -11,8 +11,9 @@ from cpcore import CpcoreError
 from cpcore.corpus import documents
 from cpcore.corpus.documents import DOCUMENTS, FileSource, checked_batches
 from cpcore.corpus.outputs import replacing
-from cpcore.corpus.predictions import PREDICTIONS, read_predictions, write_predictions
+from cpcore.corpus.predictions import PREDICTIONS, read_predictions
 from cpcore.corpus.sample import sample_texts
+from cpcore.corpus.writers import write_table
 from cpcore.spec.settings import Limits
 
 EXPECTED = [("007", "Café, “ok”; fine"), ("NA", "two\nlines"), ("3", "")]
@@ -139,13 +140,15 @@ def test_the_sample_is_bounded_and_ignores_order_batches_and_copies(texts, batch
 def test_predictions_read_back_from_each_format(tmp_path, suffix):
     ids, labels = ["=1+1", "'=x", "-5", "007"], ['say "hi", ok', "a\\b"]
     rows = [{"id": id_, "best": "@a", "label": None, "labels": labels} for id_ in ids]
-    write_predictions([pa.Table.from_pylist(rows, PREDICTIONS)], path := tmp_path / f"p{suffix}")
+    write_table(
+        [pa.Table.from_pylist(rows, PREDICTIONS)], PREDICTIONS, path := tmp_path / f"p{suffix}"
+    )
     assert list(read_predictions(path)) == [(id_, "@a", "", labels) for id_ in ids]
 
 
 def test_csv_cells_are_not_formulas_and_lists_are_json(tmp_path):
     rows = [{"id": "=1+1", "labels": ["a"]}, {"id": "-5", "labels": []}]
-    write_predictions([pa.Table.from_pylist(rows, PREDICTIONS)], path := tmp_path / "p.csv")
+    write_table([pa.Table.from_pylist(rows, PREDICTIONS)], PREDICTIONS, path := tmp_path / "p.csv")
     written = pd.read_csv(path)
     assert written["id"].tolist() == ["'=1+1", "-5"]
     assert written["labels"].map(json.loads).tolist() == [["a"], []]

@@ -16,7 +16,7 @@ from cpcore.pipeline.store import Store
 from cpcore.spec.categories import load_categories
 from cpcore.spec.settings import Limits, Preset, Settings
 from cpcore.spec.stages import STAGES, stages_for
-from cpcore.wordnet import wordnet_folder
+from cpcore.spec.wordnet_folder import wordnet_folder
 from tests.conftest import CATEGORIES, PRESETS, contents, run
 
 

@@ -11,9 +11,9 @@ from cpcore.bootstrap.calibration import calibrate, likely_truth
 from cpcore.bootstrap.familiar import familiarity
 from cpcore.bootstrap.lessons import Lessons
 from cpcore.bootstrap.material import Material
-from cpcore.bootstrap.student import Linear, SecondOpinion, Student, lead, weigh
+from cpcore.bootstrap.student import Linear, SecondOpinion, Student, lead
 from cpcore.bootstrap.teacher import Teaching
-from cpcore.text.arrays import Floats, Integers
+from cpcore.text.arrays import Floats, Integers, weigh
 
 _HELD_OUT_EVERY = 5
 _LEAST_UNSURE = 0.15

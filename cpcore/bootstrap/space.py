@@ -11,8 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from cpcore.bootstrap.material import Material
-from cpcore.bootstrap.student import weigh
-from cpcore.text.arrays import Floats, Integers, members_of, unit_rows
+from cpcore.text.arrays import Floats, Integers, members_of, unit_rows, weigh
 
 _LSA_DIMENSIONS = 200
 _LEAST_LSA, _MOST_LSA = 0.2, 0.85  # its weight beside the encoder

@@ -4,8 +4,7 @@ import numpy as np
 
 from cpcore.bootstrap.material import NEAR_EVERYTHING, Material, standardise
 from cpcore.bootstrap.space import Space
-from cpcore.bootstrap.student import weigh
-from cpcore.text.arrays import Floats, unit_rows
+from cpcore.text.arrays import Floats, unit_rows, weigh
 
 _WORDS, _TOPIC, _CONTEXT = 0.12, 0.3, 0.25  # beside 1 for the encoder
 _CONTEXT_WITHOUT_ENCODER = 0.4

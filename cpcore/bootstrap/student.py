@@ -109,18 +109,6 @@ class Student:
         return cls(idf, Linear.from_table(tables["terms"]), second, rarest)
 
 
-def weigh(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
-    """Sublinear tf-idf, in rows of unit length."""
-    features = counts.copy()
-    # The terms of a name or a rule can count for less than 1.
-    tf = np.minimum(counts.data, 1) + np.log(np.maximum(counts.data, 1))
-    features.data = tf * idf[counts.indices]
-    features.eliminate_zeros()
-    lengths = np.sqrt(features.power(2) @ np.ones(len(idf), np.float32))
-    features.data /= np.repeat(lengths, np.diff(features.indptr))
-    return features
-
-
 def lead(logits: Floats) -> Floats:
     """How far each row's best category is ahead of the next. A lone one's rival is fitting none."""
     if logits.shape[1] == 2:

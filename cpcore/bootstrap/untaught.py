@@ -5,8 +5,8 @@ from scipy import sparse
 from scipy.special import softmax
 
 from cpcore.bootstrap.material import NEAR_EVERYTHING, Embeddings, Material, ramp
-from cpcore.bootstrap.student import CERTAIN, Linear, SecondOpinion, Student, weigh
-from cpcore.text.arrays import Flags, Floats, unit_rows
+from cpcore.bootstrap.student import CERTAIN, Linear, SecondOpinion, Student
+from cpcore.text.arrays import Flags, Floats, unit_rows, weigh
 
 # Logits per unit of rule weight and of cosine, and the levels of each that a lone category needs.
 _RULE_SCALE, _COSINE_SCALE = 6.0, 20.0

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import cpcore
-from cpcore.cli import options, research
+from cpcore.cli import generality, options, research
 from cpcore.spec.errors import CpcoreError
 from cpcore.spec.locations import is_url
 from cpcore.spec.settings import Preset, Settings
@@ -151,7 +151,7 @@ def fit(
 def predict(
     model: options.Model,
     documents: options.Documents,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .parquet, .csv or .jsonl file.")],
+    out: options.TableOut,
     min_score: options.MinScore = None,
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
@@ -223,6 +223,7 @@ def download(encoder: options.Encoder = None) -> None:
     typer.echo(f"The encoder {spec.repository} is in {download_encoder(spec)}")
 
 
+app.add_typer(generality.app)
 app.add_typer(research.app)
 
 

@@ -14,8 +14,11 @@ from rich.table import Column, Table
 from cpcore.studies.tables import Figures, as_markdown
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from cpcore.corpus.index_sink import Ledger
     from cpcore.evaluation import Evaluation
+    from cpcore.generality.entailment import Entailment
     from cpcore.model.explain import Explanation
     from cpcore.model.fitted import About, Model
     from cpcore.report.summary import Summary
@@ -137,6 +140,32 @@ def show_hits(hits: Sequence[Mapping[str, Any]], uses: int, most: int) -> None:
     if rows:
         _table(["Id", ">Score", "Snippet"], rows, most)
     _line(f"{len(hits):,} of the {uses:,} documents with the term use it in that sense.")
+
+
+def show_clusters(texts: "pa.Table", summaries: "pa.Table") -> None:
+    sizes = Counter(summaries["cluster"].to_pylist())
+    picked = summaries.append_column("text", texts["text"]).filter(summaries["is_summary"])
+    ranked = sorted(picked.to_pylist(), key=lambda row: (-sizes[row["cluster"]], row["cluster"]))
+    rows = [
+        (row["cluster"], f"{sizes[row['cluster']]:,}", row["cluster_label"], _brief(row["text"]))
+        for row in ranked
+    ]
+    _table(["Cluster", ">Texts", "Label", "Summary"], rows, _MOST_ROWS)
+    _line(f"{len(texts) - sizes[None]:,} of {len(texts):,} texts are in {len(rows):,} clusters.")
+
+
+def show_entailment(found: "Entailment") -> None:
+    _line(f"Entails: {'yes' if found.entails else 'no'}")
+    if found.measure:
+        _line(f"AISs(H||T) {found.score:.4g}, AISs(T||H) {found.reverse_score:.4g}")
+    else:
+        _line(f"Chance: {found.score:.2f}. The other way round: {found.reverse_score:.2f}")
+    rows = [(pair.hypothesis, pair.text or "-", f"{pair.weight:.3g}") for pair in found.pairs]
+    _table(["Hypothesis", "Text", ">Weight"], rows)
+
+
+def _brief(text: str) -> str:
+    return shorten(text, 90, placeholder="...")
 
 
 def _number(value: float | None, style: str = ".2f") -> str:

@@ -1,6 +1,7 @@
 """From the command line's strings to sources, sinks and jobs."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpcore.corpus.documents import FileSource
 from cpcore.corpus.examples import read_examples
@@ -14,6 +15,9 @@ from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Settings
 from cpcore.spec.taxonomy import Taxonomy
+
+if TYPE_CHECKING:
+    from cpcore.generality.counts import Counts
 
 IN_PLACE = "source"
 
@@ -54,6 +58,14 @@ def open_job(
     labelled = read_examples(examples, taxonomy, source.text_columns) if examples else ()
     more = read_rules(rules or [], taxonomy)
     return Job(source, listed, settings, open_engine(engine), labelled, more)
+
+
+def open_background(locations: list[str] | None, text_columns: list[str] | None) -> "Counts":
+    from cpcore.generality.sources import open_counts
+
+    return open_counts(
+        [open_source(each, text_columns, None, None, None) for each in locations or []]
+    )
 
 
 def open_engine(url: str | None) -> Server | None:

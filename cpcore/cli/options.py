@@ -88,4 +88,12 @@ Sink = Annotated[
     Option(metavar="URL", help="Also write labels to this index, or into each hit with `source`."),
 ]
 SinkField = Annotated[str, Option(metavar="NAME", help="The one field that the sink writes under.")]
+TableOut = Annotated[Path, Option(metavar="FILE", help="A .parquet, .csv or .jsonl file.")]
+Background = Annotated[
+    list[str] | None,
+    Option(
+        metavar="SOURCE",
+        help="Saved counts, an index, or any number of documents' files.  [default: WordNet]",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

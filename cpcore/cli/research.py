@@ -44,6 +44,25 @@ def contextual_preferences(
         display.show_tables(preference_tables(trials))
 
 
+@reproduce.command()
+def generality(
+    rte: Annotated[list[Path], typer.Argument(help="RTE's XML test files, or their folder.")],
+    background: options.Background = None,
+    text_column: options.TextColumns = None,
+    as_json: options.Json = False,
+) -> None:
+    """Tables I and II of Dias et al. (2011), beside the published figures."""
+    from cpcore.cli import display, inputs
+    from cpcore.studies.generality import generality_tables, rte_files, run_study
+
+    files, counts = rte_files(rte), inputs.open_background(background, text_column)
+    studies = [study for file in files for study in run_study(file, counts)]
+    if as_json:
+        _print_json(studies)
+    else:
+        display.show_tables(generality_tables(studies))
+
+
 @app.command()
 def wikipedia_rules(
     dump: Annotated[Path, typer.Argument(help="A pages-articles dump: .xml, .bz2 or .gz.")],

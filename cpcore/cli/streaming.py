@@ -11,7 +11,8 @@ from cpcore.corpus.index_sink import Ledger
 from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output
-from cpcore.corpus.predictions import check_predictions_path, write_predictions
+from cpcore.corpus.predictions import PREDICTIONS
+from cpcore.corpus.writers import check_table_path, write_table
 from cpcore.encoder.vectors import load_encoder
 from cpcore.files import Folder
 from cpcore.model.predict import predict_batch
@@ -27,7 +28,7 @@ def predict_stream(
     sink_url: str | None,
     sink_field: str,
 ) -> tuple[Summary, Ledger | None]:
-    check_predictions_path(out)
+    check_table_path(out)
     check_output(out, *inputs.paths_of(source), model)
     fitted = load_model(model)
     if min_score is not None:
@@ -50,7 +51,7 @@ def predict_stream(
                 sink.write([(batch, stamp.on(table, batch))], ledger)
             yield table
 
-    write_predictions(predictions(), out)
+    write_table(predictions(), PREDICTIONS, out)
     summary = tally.summary(fitted.about)
     if sink:
         ledger.reconcile(summary.documents, Folder(str(out.absolute().parent)))

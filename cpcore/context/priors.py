@@ -47,7 +47,7 @@ def estimate_priors(
     settings: PaperSettings,
     seed: int,
 ) -> Floats:
-    """The smoothed share of sampled uses that C_h accepts. A name's prior is 1."""
+    """The share of sampled uses that C_h accepts. A name's prior is 1."""
     priors = np.array([1 if rule.kind == NAME else UNKNOWN_PRIOR for rule in rules], np.float32)
     terms = corpus.vocabulary.numbers(rule.term for rule in rules)
     judges = classifiers.of_categories([r.category for r in rules], [r.part for r in rules])
@@ -65,5 +65,5 @@ def estimate_priors(
     owner = np.repeat(judged, sizes)
     features = extract_features(corpus, np.concatenate(samples), terms[owner], settings)
     accepted = np.bincount(owner, classifiers.margins(features, judges[owner]) > 0)[judged]
-    priors[judged] = (accepted + 1) / (sizes + 2)
+    priors[judged] = (accepted + 1) / (sizes + 2) if settings.smooth_priors else accepted / sizes
     return priors

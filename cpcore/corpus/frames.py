@@ -57,6 +57,12 @@ def labels_of_rows(given: Any, count: int) -> pd.Index:
     return given.index if isinstance(given, pd.Series | pd.DataFrame) else pd.RangeIndex(count)
 
 
+def ids_of(given: Any, count: int) -> list[str]:
+    """A table's `id` column, or else each text's position."""
+    found = find_columns(given, Columns({}, ("id",))) if isinstance(given, pd.DataFrame) else {}
+    return cells_of(found.get("id", range(count)))
+
+
 def as_pandas(given: Any) -> Any:
     if isinstance(given, pa.Table | pa.RecordBatch | pa.Array | pa.ChunkedArray):
         return given.to_pandas()

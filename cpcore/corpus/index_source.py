@@ -36,6 +36,7 @@ class IndexSource:
     time_field: str | None = None
     window: Window | None = None
     newest: int | None = None  # read only this many
+    best: int | None = None  # or this many, by the query's ranking
     _reading: str = field(default_factory=lambda: uuid4().hex)
 
     def __str__(self) -> str:
@@ -60,13 +61,18 @@ class IndexSource:
     def rows(self, required: dict[str, str]) -> Iterator[tuple[str, Row]]:
         return ((id_, row) for id_, row, _ in self._hits(required))
 
+    def paths(self) -> list[str]:
+        """Of the text's fields, as the index spells them."""
+        _ = self.mappings
+        return list(Columns(text_columns_of(self.text_columns)).find(self._fields(), self).values())
+
     def count(self) -> int:
         return self._count(self._query())
 
     def count_undated(self) -> int:
         """Of all that the query matches. A malformed time that the index ignored counts too."""
         undated = {"bool": {"must_not": {"exists": {"field": self.time_field}}}}
-        return self._count({"bool": {"filter": [self._wanted, undated]}})
+        return self._count({"bool": {"filter": [self.wanted, undated]}})
 
     @cached_property
     def mappings(self) -> dict[str, Json]:
@@ -90,7 +96,9 @@ class IndexSource:
             search["docvalue_fields"] = [{"field": self.time_field, "format": "epoch_millis"}]
         if self.newest:
             search["sort"] = [{self.time_field: {"order": "desc", "unmapped_type": "date"}}]
-        for hit in scan(self.server, self.index, search, self.newest):
+        if self.best:
+            search["sort"] = [{"_score": "desc"}]
+        for hit in scan(self.server, self.index, search, self.newest or self.best):
             row = {name: values_at(hit.get("_source"), path) for name, path in paths.items()}
             yield self._id_of(hit, row), row, hit
 
@@ -129,18 +137,18 @@ class IndexSource:
 
     def _query(self) -> Json:
         if not self.window:
-            return self._wanted
+            return self.wanted
 
         def before(moment: datetime) -> Json:
             bound = {"lt": timestamp(moment), "format": "strict_date_optional_time"}
             return {"range": {self.time_field: bound}}
 
         # Put this way, a document with several times belongs to its earliest one's window alone.
-        within = {"filter": [self._wanted, before(self.window.end)]}
+        within = {"filter": [self.wanted, before(self.window.end)]}
         return {"bool": within | {"must_not": before(self.window.start)}}
 
     @cached_property
-    def _wanted(self) -> Json:
+    def wanted(self) -> Json:
         query: Any = self.query or {"match_all": {}}
         if isinstance(query, str) and not query.lstrip().startswith("{"):
             return {"query_string": {"query": query}}

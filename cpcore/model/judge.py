@@ -10,12 +10,12 @@ import pyarrow as pa
 from scipy import sparse
 
 from cpcore.bootstrap.rarity import rarity
-from cpcore.bootstrap.student import CERTAIN, Student, weigh
+from cpcore.bootstrap.student import CERTAIN, Student
 from cpcore.context.evidence import category_scores
 from cpcore.encoder.vectors import load_encoder
 from cpcore.model.fitted import Model
 from cpcore.text.analysis import Analysis
-from cpcore.text.arrays import Flags, Floats, Integers
+from cpcore.text.arrays import Flags, Floats, Integers, weigh
 from cpcore.text.trimming import Parts
 
 _OVERRULE = 2.0  # in logits: odds of seven to one

@@ -6,7 +6,8 @@ from pathlib import Path
 from cpcore.corpus.index_sink import IndexSink, Ledger
 from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output, replacing
-from cpcore.corpus.predictions import check_predictions_path, write_predictions
+from cpcore.corpus.predictions import PREDICTIONS
+from cpcore.corpus.writers import check_table_path, write_table
 from cpcore.files import Folder
 from cpcore.model.storage import check_model_path, save_model
 from cpcore.pipeline.artifacts import Artifacts
@@ -34,7 +35,7 @@ class RunFolder:
         for output in (self.model, self.predictions, self.report):
             check_output(output, *inputs)
         check_model_path(self.model)
-        check_predictions_path(self.predictions)
+        check_table_path(self.predictions)
         if self.report.is_dir():
             raise InputError(f"{self.report} is a folder. Move it, or choose another --out.")
 
@@ -46,7 +47,7 @@ class RunFolder:
             replacing(self.model) as model,
         ):
             save_model(given.model, model)
-            write_predictions(given["predict"].batches("predictions"), predictions)
+            write_table(given["predict"].batches("predictions"), PREDICTIONS, predictions)
             report.write_text(given["report"].table("page")["html"][0].as_py(), encoding="utf-8")
 
 

@@ -11,7 +11,6 @@ from cpcore.bootstrap.distil import from_teacher
 from cpcore.bootstrap.material import Embeddings, Material
 from cpcore.bootstrap.rarity import rarest_readable
 from cpcore.bootstrap.several import Thresholds
-from cpcore.bootstrap.student import weigh
 from cpcore.bootstrap.teacher import teach
 from cpcore.bootstrap.untaught import from_names
 from cpcore.context.evidence import category_scores
@@ -19,7 +18,7 @@ from cpcore.encoder.vectors import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
-from cpcore.text.arrays import Floats, count_pairs
+from cpcore.text.arrays import Floats, count_pairs, weigh
 
 _DESCRIPTION_WEIGHT = 0.3  # of each of its terms, beside 1 for a name
 

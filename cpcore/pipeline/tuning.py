@@ -17,7 +17,7 @@ from cpcore.spec.stages import stages_for
 _CHOICES: dict[str, tuple[Any, ...]] = {
     "max_positives": (50, 150),
     "negatives_per_positive": (1, 3, 6),
-    "cohyponyms_for": ("both", "rules", "none"),
+    "cohyponyms_for": ("none", "rules", "both"),
     "context": ("document", "sentence"),
     "window": (0, 3),
 }

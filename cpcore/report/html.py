@@ -1,12 +1,25 @@
-"""Render a summary as one HTML file that loads nothing from outside."""
+"""Render pages as single HTML files that load nothing from outside."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from cpcore.model.fitted import About
-from cpcore.report.summary import Summary
+if TYPE_CHECKING:
+    from cpcore.model.fitted import About
+    from cpcore.report.summary import Summary
 
 
-def render_report(summary: Summary, about: About) -> str:
+def render_report(summary: "Summary", about: "About") -> str:
+    return render("report.html.jinja", summary=summary, about=about)
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(**values)
+
+
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("cpcore.report"),
         autoescape=True,
@@ -14,4 +27,5 @@ def render_report(summary: Summary, about: About) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return templates.get_template("report.html.jinja").render(summary=summary, about=about)
+    templates.filters.update(number="{:,}".format)
+    return templates

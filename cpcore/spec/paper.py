@@ -18,11 +18,12 @@ class PaperSettings:
     negatives_per_positive: int = 3
     cohyponyms_per_positive: int = 1
     # The classifiers whose negatives include cohyponyms. The rest are drawn at random.
-    cohyponyms_for: Literal["both", "categories", "rules", "none"] = "both"
+    cohyponyms_for: Literal["both", "categories", "rules", "none"] = "none"
     context: Literal["document", "sentence"] = "document"  # where global features come from
     window: int = 3  # 0 leaves out the neighbours of a match, and its nearest words
     svm_cost: float = 0.0005
     prior_sample: int = 20
+    smooth_priors: bool = True  # so that a few samples give neither 0 nor 1
     combine: Literal["mean", "filter"] = "mean"  # `filter` needs all three scores to accept
     similarity: Literal["dot", "cosine"] = "dot"
     split_names: bool = False  # one C_h for each word of a longer name

@@ -5,10 +5,9 @@ import pyarrow as pa
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from cpcore.bootstrap.student import weigh
 from cpcore.context.evidence import ContextModel, category_scores
 from cpcore.text.analysis import Analysis
-from cpcore.text.arrays import Floats, count_pairs, unit_rows
+from cpcore.text.arrays import Floats, count_pairs, unit_rows, weigh
 
 
 def no_context(evidence: pa.Table, context: ContextModel, test: Analysis, size: int) -> Floats:

@@ -40,6 +40,18 @@ def unit_rows(matrix: Floats) -> Floats:
     return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9))
 
 
+def weigh(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
+    """Sublinear tf-idf, in rows of unit length."""
+    features = counts.copy()
+    # The terms of a name or a rule can count for less than 1.
+    tf = np.minimum(counts.data, 1) + np.log(np.maximum(counts.data, 1))
+    features.data = tf * idf[counts.indices]
+    features.eliminate_zeros()
+    lengths = np.sqrt(features.power(2) @ np.ones(len(idf), np.float32))
+    features.data /= np.repeat(lengths, np.diff(features.indptr))
+    return features
+
+
 def rows_to_arrow(matrix: Floats) -> pa.Array:
     values = np.ascontiguousarray(matrix, np.float32).ravel()
     return pa.ListArray.from_arrays(offsets_of(np.full(len(matrix), matrix.shape[1])), values)

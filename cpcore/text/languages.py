@@ -44,7 +44,7 @@ def term_guesser(language: str) -> Callable[[str], str]:
     """Gives the term of a word that the analyser's table lacks."""
     if language == ENGLISH:
         return guess_term
-    return _Stems(language)
+    return Stems(language)
 
 
 def word_tables(language: str) -> tuple[pa.Table, pa.Table]:
@@ -58,7 +58,7 @@ def word_tables(language: str) -> tuple[pa.Table, pa.Table]:
     )
 
 
-class _Stems:
+class Stems:
     def __init__(self, language: str) -> None:
         self._language, name = language, _NAMES[language]
         self._stemmer = Stemmer.Stemmer(name) if name in Stemmer.algorithms() else None

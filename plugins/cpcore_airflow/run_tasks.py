@@ -1,17 +1,16 @@
 """The tasks of the DAG `cpcore_run`."""
 
 import logging
-from typing import Any
 
 from airflow.sdk import Context, TaskGroup
 from airflow.sdk.exceptions import AirflowSkipException
 
 from cpcore.operations.work import Reference
 from cpcore.spec.errors import InputError
-from cpcore.spec.jobs import SinkSpec, SourceSpec
+from cpcore.spec.jobs import SinkSpec
 from cpcore.spec.settings import CHOICES, Settings
 from cpcore_airflow.connections import connect
-from cpcore_airflow.params import located, require
+from cpcore_airflow.params import located, require, source_of
 from cpcore_airflow.stage_tasks import add_stages
 from cpcore_airflow.step import Step
 
@@ -31,20 +30,14 @@ def _read(_given: None, context: Context) -> list[Reference]:
 
     params = context["params"]
     require(params, "documents", "categories", "out")
-    where: dict[str, Any]
-    if params["connection"]:
-        where = {"connection": params["connection"], "index": params["documents"]}
-    elif params["query"] or params["write_back"]:
-        raise InputError("`query` and `write_back` need an index. Give its `connection`.")
-    else:
-        where = {"path": located(params["documents"])}
-    text = tuple(params["text_columns"] or ["text"])
-    source = SourceSpec(**where, query=params["query"], text=text, id=params["id_column"])
+    source = source_of(params)
     settings = Settings(**{name: params[name] for name in CHOICES})
     categories, examples = located(params["categories"]), params["examples"]
     examples = located(examples) if examples else None
     rules = tuple(map(located, params["rules"] or []))
-    fit = Fit(categories, settings, params["engine"], params["shards"], examples, text, rules)
+    fit = Fit(
+        categories, settings, params["engine"], params["shards"], examples, source.text, rules
+    )
     sink = SinkSpec() if params["write_back"] else None
     return single_run.start(source, fit, located(params["out"]), sink, connect)
 

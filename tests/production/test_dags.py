@@ -52,7 +52,7 @@ def parsed(tmp_path_factory):
 
 def test_broken_files_are_import_errors_and_take_no_job_down(parsed):
     jobs = {f"cpcore_{name}_{role}" for name in ("good", "approved") for role in ("train", "score")}
-    assert set(parsed["tasks"]) == {"cpcore_run", "cpcore_reproduce", *jobs}
+    assert set(parsed["tasks"]) == {"cpcore_run", "cpcore_reproduce", "cpcore_summarize", *jobs}
     [(file, error)] = parsed["errors"].items()
     assert file.endswith("cpcore_job_errors.py")
     assert all(f"\n{name}.yaml: " in error for name in ("never", "unheard", "torn"))

@@ -1,0 +1,1 @@
+"""Entailment by generality (Dias et al. 2011): which text says it for all the others?"""

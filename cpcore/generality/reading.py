@@ -1,0 +1,96 @@
+"""A group of texts as words and stems, with no model and no WordNet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+from stop_words import LANGUAGE_MAPPING, get_stop_words
+
+from cpcore.generality.counts import presence
+from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, weigh
+from cpcore.text.languages import ENGLISH, Stems, language_code
+from cpcore.text.terms import FUNCTION_WORDS
+from cpcore.text.tokens import Tokens, split_words, tokenise
+
+CHARACTERS = 2_000  # of each text
+_CLEARLY_FOREIGN = 0.15  # the share of words that are one language's function words
+_FEWEST_SIGNS = 4  # distinct ones
+
+
+@dataclass(frozen=True)
+class Reading:
+    texts: Sequence[str]
+    tokens: Tokens
+    language: str
+    stems: Integers  # of each form, and -1 for a function word
+    given: Flags  # of each form: the query has it, so it tells no text from another
+
+    @classmethod
+    def of(cls, texts: Sequence[str], language: str | None = None, query: str = "") -> Self:
+        tokens = tokenise(pa.array([text[:CHARACTERS] for text in texts], pa.large_string()))
+        language = language_code(language) if language else _guess_language(tokens)
+        stem, empty = Stems(language), _function_words(language)
+        stems = pa.array(
+            [None if form in empty else stem(form) for form in tokens.forms], pa.string()
+        )
+        given = np.isin(stems.fill_null("").to_pylist(), list(map(stem, split_words(query))))
+        numbers = stems.dictionary_encode().indices.fill_null(-1).to_numpy()
+        return cls(texts, tokens, language, numbers, given)
+
+    @cached_property
+    def owners(self) -> Integers:
+        """The text of each word."""
+        return np.repeat(np.arange(len(self.texts)), np.diff(self.tokens.offsets))
+
+    @cached_property
+    def forms(self) -> sparse.csr_array:
+        """Texts by forms, in ones."""
+        return presence(self.tokens)
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """Texts by features: stems, and then pairs of a query word and its neighbour."""
+        words = self.tokens.words
+        content = np.flatnonzero(self.stems[words] >= 0)
+        stems, given, owners = (self.stems[words], self.given[words], self.owners)
+        stems, given, owners = stems[content], given[content], owners[content]
+        # The query says nothing, but `zebra mussel` and `zebra finch` say much.
+        beside = np.flatnonzero((given[1:] != given[:-1]) & (owners[1:] == owners[:-1]))
+        size = int(self.stems.max(initial=0)) + 1
+        keys = stems[beside].astype(np.int64) * size + stems[beside + 1]
+        pairs = np.unique(keys, return_inverse=True)[1]
+        rows, columns = np.append(owners, owners[beside]), np.where(given, -1, stems)
+        shape = (len(self.texts), size + int(pairs.max(initial=0)) + 1)
+        return count_pairs(rows, np.append(columns, size + pairs), shape)
+
+    @cached_property
+    def idf(self) -> Floats:
+        frequency = np.bincount(self.counts.indices, minlength=self.counts.shape[1])
+        return np.asarray(np.log((1 + len(self.texts)) / (1 + frequency)) + 1, np.float32)
+
+    @cached_property
+    def tfidf(self) -> sparse.csr_array:
+        return weigh(self.counts, self.idf)
+
+
+def _guess_language(tokens: Tokens) -> str:
+    """English, unless another language's function words are clearly the commoner."""
+    uses = dict(zip(tokens.forms, np.bincount(tokens.words).tolist(), strict=True))
+    shares = {}
+    for language in sorted(LANGUAGE_MAPPING):
+        found = [uses[word] for word in _function_words(language) if word in uses]
+        shares[language] = sum(found) / len(tokens.words) if len(found) >= _FEWEST_SIGNS else 0
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] > max(_CLEARLY_FOREIGN, 2 * shares[ENGLISH]) else ENGLISH
+
+
+@cache
+def _function_words(language: str) -> frozenset[str]:
+    if language == ENGLISH:
+        return FUNCTION_WORDS
+    listed = get_stop_words(language) if language in LANGUAGE_MAPPING else []
+    return frozenset(word.casefold() for word in listed)
