@@ -15,6 +15,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from cpcore.corpus.category_files import read_categories
 from cpcore.corpus.documents import MemorySource, as_text
 from cpcore.corpus.frames import as_pandas, examples_of, ids_of, labels_of_rows, texts_of
 from cpcore.corpus.predictions import PREDICTIONS
@@ -28,12 +29,19 @@ from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import run_stages
 from cpcore.pipeline.store import Store
 from cpcore.pipeline.tuning import tuned
-from cpcore.spec.categories import CategoryList, load_categories
+from cpcore.report.html import render
+from cpcore.report.rules import rules_in_use
+from cpcore.spec.categories import CategoryList
 from cpcore.spec.paper import PaperSettings
 from cpcore.spec.settings import Preset, Settings
 from cpcore.spec.taxonomy import Taxonomy
 
 Location: TypeAlias = str | os.PathLike[str]
+
+
+class _Shown(Explanation):
+    def _repr_html_(self) -> str:
+        return render("explanation.html.jinja", explanation=self)
 
 
 class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -123,7 +131,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.min_score,
             self.paper or PaperSettings(),
         )
-        categories = load_categories(self.categories)
+        categories = read_categories(self.categories)
         taxonomy = Taxonomy(categories)
         examples = examples_of(self.examples, taxonomy, self.text_column)
         files = [self.rules] if isinstance(self.rules, str | os.PathLike) else self.rules or []
@@ -164,7 +172,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def explain(self, text: str) -> Explanation:
         """One text's prediction, and each rule match with the verdict on its context."""
-        return explain_text(self._model(), text)
+        return _Shown(**vars(explain_text(self._model(), text)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of texts whose label is `y`'s, or is in it where `y` holds lists."""
@@ -200,6 +208,13 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string = tags.input_tags.one_d_array = True
         tags.target_tags.required = False
         return tags
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        shown: dict[str, str] = super()._repr_mimebundle_(**options)
+        if model := getattr(self, "model_", None):
+            rules = rules_in_use(model)
+            shown["text/html"] = render("model.html.jinja", about=model.about, rules=rules)
+        return shown
 
     def _adopt(self, model: Model) -> Self:
         self.model_ = model

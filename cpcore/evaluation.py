@@ -1,5 +1,6 @@
 """Score predictions against gold labels. No other module reads gold labels."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,18 @@ class Evaluation:
     micro_f1: float
     macro_f1: float
     categories: dict[str, CategoryScores]
+    confusion: dict[str, dict[str, int]]  # by gold label and then by `label`, with "" for none
+
+    def most_confused(self, count: int) -> list[str]:
+        """That many categories, with those that are mistaken for each other side by side."""
+        slips = [
+            (-times, gold, label)
+            for gold, row in self.confusion.items()
+            for label, times in row.items()
+            if label not in {gold, ""}
+        ]
+        pairs = (id_ for _, *pair in sorted(slips) for id_ in pair)
+        return list(dict.fromkeys([*pairs, *self.categories]))[:count]
 
 
 def evaluate_files(predictions: Path, documents: Records, label_column: str) -> Evaluation:
@@ -88,6 +101,9 @@ def _score(
         (row.best in labels, row.label in labels, bool(row.label))
         for row, labels in zip(predicted, gold, strict=True)
     ]
+    confusion: dict[str, Counter[str]] = defaultdict(Counter)
+    for row, labels in zip(predicted, gold, strict=True):
+        confusion[row.label if row.label in labels else min(labels)][row.label] += 1
     accuracy, label_accuracy, coverage = np.mean(hits, axis=0).tolist()
     return Evaluation(
         documents=len(gold),
@@ -99,6 +115,7 @@ def _score(
         micro_recall=float(micro[1]),
         micro_f1=float(micro[2]),
         macro_f1=float(each[2, each[3] > 0].mean()),
+        confusion={name: dict(sorted(confusion[name].items())) for name in sorted(confusion)},
         categories={
             name: CategoryScores(precision, recall, f1, int(support))
             for name, (precision, recall, f1, support) in zip(names, each.T.tolist(), strict=True)

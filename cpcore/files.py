@@ -1,12 +1,14 @@
 """A folder on any fsspec file system, in which each file appears whole or not at all."""
 
 import json
+import posixpath
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any, cast
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import fsspec
@@ -71,7 +73,7 @@ class Folder:
 
     def upload(self, local: Path) -> None:
         """Copy a local folder's content in."""
-        for path in sorted(local.iterdir()):
+        for path in sorted(local.glob("[!.]*")):
             if path.is_dir():
                 (self / path.name).upload(path)
                 continue
@@ -93,12 +95,33 @@ def local_copy(location: str) -> Iterator[Path]:
         yield Path(location)
         return
     files, path = _file_system(location)
-    if not files.exists(path):
-        raise InputError(f"{location} does not exist. Check the URL.")
     with TemporaryDirectory(prefix="cpcore-") as scratch:
-        copy = Path(scratch, Path(path).name)
-        files.get(path, str(copy), recursive=files.isdir(path))
+        try:
+            copy = _download(files, path, Path(scratch))
+        except FileNotFoundError:
+            raise InputError(
+                f"{location.partition('?')[0]} does not exist. Check the URL."
+            ) from None
         yield copy
+
+
+def _download(files: fsspec.AbstractFileSystem, path: str, scratch: Path) -> Path:
+    """One file keeps its name, which tells its format. Several go into a folder."""
+    if is_url(path) or files.isfile(path):
+        files.get_file(
+            path, copy := str(scratch / Path(urlsplit(path).path if is_url(path) else path).name)
+        )
+        return Path(copy)
+    if not (found := files.find(path) or sorted(filter(files.isfile, files.glob(path)))):
+        raise FileNotFoundError(path)
+    root = path if files.exists(path) else posixpath.commonpath(map(posixpath.dirname, found))
+    for each in found:
+        target = scratch / Path(
+            *(part for part in each.removeprefix(root).split("/") if part != "..")
+        )
+        target.parent.mkdir(parents=True, exist_ok=True)
+        files.get_file(each, str(target))
+    return scratch
 
 
 def matching(pattern: str) -> list[str]:

@@ -8,8 +8,8 @@ from typing import Any, Self, cast
 import pandas as pd
 import pyarrow as pa
 
+from cpcore.corpus.columns import Columns
 from cpcore.corpus.documents import MemorySource, as_text
-from cpcore.corpus.formats import Columns
 from cpcore.corpus.frames import (
     TextColumn,
     as_pandas,

@@ -26,6 +26,7 @@ from cpcore.spec.hashing import stable_hash
 from cpcore.spec.paper import PaperSettings
 from cpcore.text.arrays import Floats, Integers
 from cpcore.text.english import english_analyser
+from cpcore.text.markup import without_markup
 from cpcore.text.tokens import snippets_at
 from cpcore.wordnet import load_wordnet
 
@@ -41,7 +42,7 @@ class SenseSearch:
     """
 
     def __init__(self, texts: Any, *, text_column: TextColumn = None, seed: int = 0) -> None:
-        given = texts_of(texts, text_column)
+        given = without_markup(texts_of(texts, text_column)).to_pylist()
         _refuse_too_much(sum(map(len, given)))
         # In the order of digests, so that the input's order changes no score.
         self._rows = np.argsort([stable_hash(seed, text) for text in given], kind="stable")

@@ -26,6 +26,7 @@ params: dict[str, Any] = {
     "language": optional(LABELS, "Language", "Such as de. By default, English."),
     **SOURCE,
     "label_column": optional(FILES, "Gold labels", "For evaluation only. By default, labels."),
+    "report_text": Param(True, type="boolean", section=LABELS, title="Quote text in the report"),
     "write_back": Param(False, type="boolean", section=SERVER, title="Write labels into each hit"),
     "engine": optional(SERVER, "Engine connection", "A server to harvest on."),
     "shards": Param(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from cpcore import CpcoreError
 from cpcore.corpus import documents
 from cpcore.corpus.documents import DOCUMENTS, FileSource, checked_batches
+from cpcore.corpus.grids import Dialect
 from cpcore.corpus.outputs import replacing
 from cpcore.corpus.predictions import PREDICTIONS, read_predictions
 from cpcore.corpus.sample import sample_texts
@@ -68,7 +69,7 @@ def test_utf8_that_starts_after_the_detected_sample(tmp_path):
 
 def test_a_named_encoding_is_used(tmp_path):
     path = write(tmp_path, b"text\n" + "привет".encode("cp1251"))
-    assert read(path, encoding="cp1251") == [("0", "привет")]
+    assert read(path, dialect=Dialect("cp1251")) == [("0", "привет")]
 
 
 def test_columns_can_be_named_and_joined(tmp_path):
@@ -92,6 +93,7 @@ def test_a_folder_gives_relative_paths_as_ids(tmp_path):
 
 @pytest.mark.parametrize("name", ["scan.pdf", "table.csv"])
 def test_a_folder_with_other_files_is_refused(tmp_path, name):
+    write(tmp_path, "words", "a.txt")
     write(tmp_path, b"%PDF\0\0\0\xff\x81\x00\x01", name)
     with pytest.raises(CpcoreError, match=name):
         read(tmp_path)

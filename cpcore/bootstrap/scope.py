@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from cpcore.bootstrap.material import Embeddings, Material, ramp, standardise
-from cpcore.bootstrap.space import Space, centred, k_means
-from cpcore.text.arrays import Flags, Floats, Integers, members_of, unit_rows
+from cpcore.bootstrap.space import Space, k_means
+from cpcore.text.arrays import Flags, Floats, Integers, affinities, centred, members_of, unit_rows
 
 _FEWEST_CLUSTERS, _MOST_CLUSTERS, _SMALLEST_CLUSTER = 14, 40, 60
 _CORE = 0.2  # the share of each category that is held in place
@@ -48,7 +48,7 @@ def _chance_in_unnamed_topic(
     material: Material, embeddings: Embeddings, space: Space, hosts: Integers
 ) -> Floats:
     rows = np.arange(material.taught)
-    signals = _affinities(embeddings), material.mention_strengths
+    signals = affinities(embeddings.documents, embeddings.names), material.mention_strengths
     near = [space.spread(signal)[rows, hosts] for signal in signals]
     core = _top_of_each(hosts, np.sum([each / (each.std() + 1e-9) for each in near], axis=0))
     core[: len(material.examples)] = material.examples.any(axis=1)
@@ -100,13 +100,6 @@ class _Witnesses:
         likeness, usual_likeness = compare((self.vectors * centres).sum(axis=1))
         link = np.maximum(kept, likeness / np.maximum(usual_likeness, 0.05))
         return np.asarray(expit(np.maximum(logits, 15 * (_UNRELATED - link))))
-
-
-def _affinities(embeddings: Embeddings) -> Floats:
-    """Each document's cosine to each name, without what the whole corpus has in common."""
-    documents, names = embeddings.documents, embeddings.names
-    common = unit_rows(documents.mean(axis=0, keepdims=True))
-    return centred(documents) @ unit_rows(names - names @ common.T @ common).T
 
 
 def _top_of_each(groups: Integers, values: Floats) -> Flags:

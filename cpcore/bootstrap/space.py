@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from cpcore.bootstrap.material import Material
-from cpcore.text.arrays import Floats, Integers, members_of, unit_rows, weigh
+from cpcore.text.arrays import Floats, Integers, centred, members_of, unit_rows, weigh
 
 _LSA_DIMENSIONS = 200
 _LEAST_LSA, _MOST_LSA = 0.2, 0.85  # its weight beside the encoder
@@ -58,10 +58,6 @@ class Space:
         for _ in range(_SPREAD_STEPS):
             mixed = own + _FROM_NEIGHBOURS * (self.graph @ mixed)
         return mixed
-
-
-def centred(vectors: Floats) -> Floats:
-    return unit_rows(vectors - vectors.mean(axis=0))
 
 
 def k_means(vectors: Floats, centres: Floats, rounds: int) -> Floats:

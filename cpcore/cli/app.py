@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import cpcore
-from cpcore.cli import generality, options, research
+from cpcore.cli import generality, options, research, review
+from cpcore.cli.resources import downloads
 from cpcore.spec.errors import CpcoreError
 from cpcore.spec.locations import is_url
-from cpcore.spec.settings import Preset, Settings
+from cpcore.spec.settings import Preset, Settings, TableFormat
 
 if TYPE_CHECKING:
     from cpcore.corpus.documents import FileSource
@@ -30,7 +31,8 @@ app = typer.Typer(
 
 def main() -> None:
     try:
-        app(prog_name="cpcore")
+        with downloads:
+            app(prog_name="cpcore")
     except CpcoreError as error:
         typer.echo(f"Error: {error}", err=True)
         raise SystemExit(2) from None
@@ -71,6 +73,7 @@ def run(
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
     seed: options.Seed = 0,
     wordnet: options.WordNet = None,
     work_dir: options.WorkDir = None,
@@ -79,30 +82,42 @@ def run(
     engine: options.Engine = None,
     sink: options.Sink = None,
     sink_field: options.SinkField = "cpcore",
+    also_as: Annotated[
+        TableFormat, typer.Option("--format", help="Also write the predictions in this format.")
+    ] = TableFormat.PARQUET,
+    keep_columns: options.KeepColumns = False,
+    label_column: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Gold labels, for the report only.  [default: labels]"),
+    ] = None,
+    report_text: Annotated[bool, typer.Option(help="Quote documents in the report.")] = True,
 ) -> None:
     """Learn from the documents, label them all and write a report."""
     from cpcore.cli import display, inputs
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, query)
+    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
     from cpcore.corpus.labels import Stamp
     from cpcore.files import Folder
     from cpcore.model.storage import model_version
-    from cpcore.pipeline.publish import RunFolder, write_labels
-    from cpcore.report.summary import Summary
+    from cpcore.pipeline import publish
 
-    folder = RunFolder(out)
-    folder.check(*inputs.paths_of(source, categories, examples, *rules or []))
+    folder = publish.RunFolder(out, also_as, report_text)
+    kept = inputs.kept_from(source, keep_columns)
+    if label_column:
+        publish.find_gold(source, label_column)
     settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
     job = inputs.open_job(source, categories, examples, rules, settings, engine)
     target = inputs.open_sink(sink, sink_field, source)
-    given = _run_job(job, source, work_dir or str(out.absolute() / "work"), shards, "report")
-    folder.publish(given)
-    display.show_summary(Summary.from_table(given["report"].table("summary")))
+    with folder.held(*inputs.paths_of(source, categories, examples, *rules or [])):
+        given = _run_job(job, source, work_dir or str(out.absolute() / "work"), shards, "report")
+        folder.publish(given, publish.against_gold(given, source, label_column), kept)
+        stamp = Stamp.from_now(model_version(folder.model))
+    display.show_summary(publish.summary_of(given))
     display.show_model(given.model.about)
+    display.show_suggestions(publish.overview_of(given)["suggestions"])
     display.show_paths(predictions=folder.predictions, report=folder.report, model=folder.model)
     if target:
-        stamp = Stamp.from_now(model_version(folder.model))
-        display.show_ledger(write_labels(given, target, stamp, Folder(str(out))))
+        display.show_ledger(publish.write_labels(given, target, stamp, Folder(str(out))))
 
 
 @app.command()
@@ -120,6 +135,7 @@ def fit(
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
     seed: options.Seed = 0,
     wordnet: options.WordNet = None,
     work_dir: options.WorkDir = None,
@@ -130,7 +146,7 @@ def fit(
     """Learn from the documents and save the model."""
     from cpcore.cli import display, inputs
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, query)
+    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
     from cpcore.corpus.outputs import check_output
     from cpcore.model.storage import check_model_path, save_model
 
@@ -152,10 +168,12 @@ def predict(
     model: options.Model,
     documents: options.Documents,
     out: options.TableOut,
+    keep_columns: options.KeepColumns = False,
     min_score: options.MinScore = None,
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
     query: options.Query = None,
     sink: options.Sink = None,
     sink_field: options.SinkField = "cpcore",
@@ -164,8 +182,8 @@ def predict(
     from cpcore.cli import display, inputs
     from cpcore.cli.streaming import predict_stream
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, query)
-    summary, ledger = predict_stream(model, min_score, source, out, sink, sink_field)
+    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    summary, ledger = predict_stream(model, min_score, source, out, keep_columns, sink, sink_field)
     display.show_summary(summary)
     display.show_paths(predictions=out)
     if ledger:
@@ -181,12 +199,13 @@ def evaluate(
     ] = "labels",
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
     as_json: options.Json = False,
 ) -> None:
     """Score predictions against gold labels."""
     from cpcore.cli import display, inputs
 
-    source = inputs.open_source(documents, None, id_column, encoding, None)
+    source = inputs.open_source(documents, None, id_column, encoding, separator, None)
     from cpcore.evaluation import evaluate_files
 
     evaluation = evaluate_files(predictions, source, label_column)
@@ -223,6 +242,7 @@ def download(encoder: options.Encoder = None) -> None:
     typer.echo(f"The encoder {spec.repository} is in {download_encoder(spec)}")
 
 
+app.add_typer(review.app)
 app.add_typer(generality.app)
 app.add_typer(research.app)
 

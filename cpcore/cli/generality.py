@@ -39,17 +39,18 @@ def summarize(
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
     query: options.Query = None,
     top: Annotated[int | None, typer.Option(min=1, help="Only the query's best hits.")] = None,
 ) -> None:
     """Cluster short texts, label each cluster, and pick the text that sums it up."""
-    from cpcore.cli import display, inputs, progress
+    from cpcore.cli import display, inputs, progress, research_display
     from cpcore.corpus.index_source import IndexSource
     from cpcore.generality.sources import query_words, read_texts
     from cpcore.generality.summaries import groups_of, in_input_order, summarize_group
     from cpcore.report.clusters import check_outputs, write_outputs
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, query)
+    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
     if isinstance(source, IndexSource):
         source = replace(source, best=top)
     elif top:
@@ -62,7 +63,7 @@ def summarize(
             parts.append(summarize_group(group, settings, query_words(query)))
             advance(len(group))
     write_outputs(texts, summaries := in_input_order(parts), out, html)
-    display.show_clusters(texts, summaries)
+    research_display.show_clusters(texts, summaries)
     display.show_paths(summaries=out, **({"page": html} if html else {}))
 
 
@@ -79,14 +80,14 @@ def entails(
     as_json: options.Json = False,
 ) -> None:
     """Say whether a text entails a hypothesis, and show the word pairs behind that."""
-    from cpcore.cli import display, inputs
+    from cpcore.cli import inputs, research_display
     from cpcore.generality.entailment import judge
 
     found = judge(text, hypothesis, inputs.open_background(background, text_column), measure)
     if as_json:
         typer.echo(json.dumps(asdict(found), indent=2))
     else:
-        display.show_entailment(found)
+        research_display.show_entailment(found)
 
 
 @app.command()
@@ -95,13 +96,16 @@ def count(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .parquet file.")],
     text_column: options.TextColumns = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
 ) -> None:
     """Save which documents hold which words, for use as a --background."""
     from cpcore.cli import display, inputs
     from cpcore.corpus.outputs import check_output
     from cpcore.generality.sources import count_documents, save_counts
 
-    sources = [inputs.open_source(each, text_column, None, encoding, None) for each in documents]
+    sources = [
+        inputs.open_source(each, text_column, None, encoding, separator, None) for each in documents
+    ]
     check_output(out, *(path for source in sources for path in inputs.paths_of(source)))
     save_counts(count_documents(sources), out)
     display.show_paths(counts=out)

@@ -2,16 +2,22 @@
 
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
-from cpcore.corpus.documents import FileSource
+from cpcore.cli.resources import downloads
+from cpcore.corpus.category_files import read_categories
+from cpcore.corpus.documents import FileSource, text_columns_of
 from cpcore.corpus.examples import read_examples
+from cpcore.corpus.folders import is_glob, list_files
+from cpcore.corpus.formats import is_table
+from cpcore.corpus.grids import Dialect
 from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
+from cpcore.files import local_copy
 from cpcore.lexicon.rule_files import read_rules
 from cpcore.pipeline.job import Job
 from cpcore.server.address import is_server_url, parse_server_url
 from cpcore.server.client import Server
-from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Settings
 from cpcore.spec.taxonomy import Taxonomy
@@ -27,33 +33,48 @@ def open_source(
     text_columns: list[str] | None,
     id_column: str | None,
     encoding: str | None,
+    separator: str | None,
     query: str | None,
 ) -> FileSource | IndexSource:
     columns = tuple(text_columns or ["text"])
     if is_server_url(documents):
         address, index = parse_server_url(documents)
         return IndexSource(Server(address), index, columns, id_column, query)
-    if documents.lower().startswith(("http://", "https://")):
+    if documents.lower().startswith(("http://", "https://")) and not is_table(
+        Path(urlsplit(documents).path)
+    ):
         raise InputError("To read an index, start its address with elasticsearch or opensearch.")
     if query:
         raise InputError(f"--query needs an index, and {documents} is a path. Leave it out.")
-    return FileSource(Path(documents), columns, id_column, encoding)
+    dialect = Dialect(encoding, separator)
+    return FileSource(downloads.enter_context(local_copy(documents)), columns, id_column, dialect)
+
+
+def kept_from(source: FileSource | IndexSource, wanted: bool) -> FileSource | None:
+    if not wanted:
+        return None
+    if isinstance(source, IndexSource):
+        raise InputError("--keep-columns is for files. For an index, use --sink source.")
+    next(source.rows(text_columns_of(source.text_columns), others=True), None)
+    return source
 
 
 def paths_of(source: FileSource | IndexSource, *others: Path | str | None) -> list[Path]:
+    """The user's files and folders, which no output may touch."""
     own = source.path if isinstance(source, FileSource) else None
-    return [Path(path) for path in (own, *others) if path]
+    paths = [Path(path) for path in (own, *others) if path]
+    return [each for path in paths for each in (list_files(path) if is_glob(path) else [path])]
 
 
 def open_job(
     source: FileSource | IndexSource,
-    categories: Path,
-    examples: Path | None,
+    categories: str,
+    examples: str | None,
     rules: list[str] | None,
     settings: Settings,
     engine: str | None,
 ) -> Job:
-    listed = load_categories(categories)
+    listed = read_categories(categories)
     taxonomy = Taxonomy(listed)
     labelled = read_examples(examples, taxonomy, source.text_columns) if examples else ()
     more = read_rules(rules or [], taxonomy)
@@ -64,7 +85,7 @@ def open_background(locations: list[str] | None, text_columns: list[str] | None)
     from cpcore.generality.sources import open_counts
 
     return open_counts(
-        [open_source(each, text_columns, None, None, None) for each in locations or []]
+        [open_source(each, text_columns, None, None, None, None) for each in locations or []]
     )
 
 

@@ -12,12 +12,12 @@ DEFAULT_SHARDS = 2
 Documents = Annotated[
     str,
     Argument(
-        help="A Parquet, CSV or JSON Lines file, a folder of text files, or an index such as "
-        "elasticsearch://HOST:9200/INDEX or opensearch+http://HOST:9200/INDEX."
+        help="A CSV, Excel, JSON or Parquet file; a folder, a glob or a URL; or an index such as "
+        "elasticsearch://HOST:9200/INDEX."
     ),
 ]
 Model = Annotated[Path, Argument(help="A saved model's folder.")]
-Categories = Annotated[Path, Option(metavar="FILE", help="One name a line, or YAML.")]
+Categories = Annotated[str, Option(metavar="FILE", help="One name a line, YAML, or a table.")]
 PresetChoice = Annotated[
     Preset,
     Option(help="default is most accurate; lexical needs no download; paper is the first step."),
@@ -34,11 +34,18 @@ Encoding = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="The documents' encoding.  [default: UTF-8, UTF-16 or Windows-1252, detected]",
+        help="The documents' encoding.  [default: detected]",
     ),
 ]
+Separator = Annotated[
+    str | None,
+    Option(metavar="CHARACTER", help="The documents' separator, or `tab`.  [default: detected]"),
+]
+KeepColumns = Annotated[
+    bool, Option("--keep-columns", help="Write your own columns beside the predictions.")
+]
 Examples = Annotated[
-    Path | None,
+    str | None,
     Option(metavar="FILE", help="A few labelled rows: the text's column, and `label`."),
 ]
 Rules = Annotated[
@@ -88,7 +95,7 @@ Sink = Annotated[
     Option(metavar="URL", help="Also write labels to this index, or into each hit with `source`."),
 ]
 SinkField = Annotated[str, Option(metavar="NAME", help="The one field that the sink writes under.")]
-TableOut = Annotated[Path, Option(metavar="FILE", help="A .parquet, .csv or .jsonl file.")]
+TableOut = Annotated[Path, Option(metavar="FILE", help="A .parquet, .csv, .jsonl or .xlsx file.")]
 Background = Annotated[
     list[str] | None,
     Option(

@@ -25,7 +25,7 @@ def contextual_preferences(
     as_json: options.Json = False,
 ) -> None:
     """Tables 1 and 2 of Mirkin et al. (2011), beside the published figures."""
-    from cpcore.cli import display, progress
+    from cpcore.cli import progress, research_display
     from cpcore.pipeline.store import Store
     from cpcore.studies.contextual_preferences import check_corpora, run_trials
     from cpcore.studies.preference_tables import preference_tables
@@ -41,7 +41,7 @@ def contextual_preferences(
     if as_json:
         _print_json(trials)
     else:
-        display.show_tables(preference_tables(trials))
+        research_display.show_tables(preference_tables(trials))
 
 
 @reproduce.command()
@@ -52,7 +52,7 @@ def generality(
     as_json: options.Json = False,
 ) -> None:
     """Tables I and II of Dias et al. (2011), beside the published figures."""
-    from cpcore.cli import display, inputs
+    from cpcore.cli import inputs, research_display
     from cpcore.studies.generality import generality_tables, rte_files, run_study
 
     files, counts = rte_files(rte), inputs.open_background(background, text_column)
@@ -60,7 +60,7 @@ def generality(
     if as_json:
         _print_json(studies)
     else:
-        display.show_tables(generality_tables(studies))
+        research_display.show_tables(generality_tables(studies))
 
 
 @app.command()
@@ -69,12 +69,12 @@ def wikipedia_rules(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The rule base, a .parquet file.")],
 ) -> None:
     """Make a rule base from Wikipedia, for any run's --rules."""
-    from cpcore.cli import display, progress
+    from cpcore.cli import display, progress, research_display
     from cpcore.wikipedia.rule_base import write_rule_base
 
     with progress.counter("Read pages", None) as advance:
         counts = write_rule_base(dump, out, advance)
-    display.show_counts("Kind", "Rules", counts)
+    research_display.show_counts("Kind", "Rules", counts)
     display.show_paths(rules=out)
 
 
@@ -92,14 +92,15 @@ def search(
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
     query: options.Query = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Find the documents that use a word in one sense."""
-    from cpcore.cli import display, inputs
+    from cpcore.cli import inputs, research_display
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, query)
+    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
     from cpcore.sense_search import SenseSearch
 
     uses = SenseSearch.of_source(source, seed).search(term, sense or [], context, rejected=True)
@@ -107,7 +108,7 @@ def search(
     if as_json:
         _print_json(hits[:limit])
     else:
-        display.show_hits(hits, len(uses), limit or 20)
+        research_display.show_hits(hits, len(uses), limit or 20)
 
 
 def _print_json(rows: Iterable[object]) -> None:

@@ -9,10 +9,10 @@ from cpcore.cli import inputs, progress
 from cpcore.corpus.documents import FileSource, checked_batches
 from cpcore.corpus.index_sink import Ledger
 from cpcore.corpus.index_source import IndexSource
+from cpcore.corpus.kept_columns import write_predictions
 from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output
-from cpcore.corpus.predictions import PREDICTIONS
-from cpcore.corpus.writers import check_table_path, write_table
+from cpcore.corpus.writers import check_table_path
 from cpcore.encoder.vectors import load_encoder
 from cpcore.files import Folder
 from cpcore.model.predict import predict_batch
@@ -25,12 +25,13 @@ def predict_stream(
     min_score: float | None,
     source: FileSource | IndexSource,
     out: Path,
+    keep_columns: bool,
     sink_url: str | None,
     sink_field: str,
 ) -> tuple[Summary, Ledger | None]:
     check_table_path(out)
     check_output(out, *inputs.paths_of(source), model)
-    fitted = load_model(model)
+    kept, fitted = inputs.kept_from(source, keep_columns), load_model(model)
     if min_score is not None:
         fitted = fitted.with_min_score(min_score)
     if fitted.about.encoder:
@@ -51,7 +52,7 @@ def predict_stream(
                 sink.write([(batch, stamp.on(table, batch))], ledger)
             yield table
 
-    write_table(predictions(), PREDICTIONS, out)
+    write_predictions(predictions(), out, kept)
     summary = tally.summary(fitted.about)
     if sink:
         ledger.reconcile(summary.documents, Folder(str(out.absolute().parent)))

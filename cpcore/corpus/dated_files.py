@@ -10,6 +10,8 @@ from uuid import uuid4
 import pyarrow as pa
 
 from cpcore.corpus.documents import DOCUMENTS, FileSource, as_text, batched, join_text
+from cpcore.corpus.formats import DETECT
+from cpcore.corpus.grids import Dialect
 from cpcore.corpus.times import read_time
 from cpcore.files import local_copy, matching
 from cpcore.spec.errors import InputError
@@ -23,7 +25,7 @@ class DatedFiles:
     text_columns: tuple[str, ...]
     time_column: str
     id_column: str | None = None
-    encoding: str | None = None
+    dialect: Dialect = DETECT
     zone: tzinfo = UTC
     time_format: str | None = None
     _reading: str = field(default_factory=lambda: uuid4().hex)
@@ -48,7 +50,7 @@ class DatedFiles:
             # Row numbers repeat from file to file.
             prefix = "" if location == self.pattern else f"{self._within_glob(location)}:"
             with local_copy(location) as path:
-                source = FileSource(path, self.text_columns, self.id_column, self.encoding)
+                source = FileSource(path, self.text_columns, self.id_column, self.dialect)
                 for id_, row in source.rows(required):
                     time = read_time(row[self.time_column], self.zone, self.time_format)
                     any_dated |= time is not None

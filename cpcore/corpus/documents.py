@@ -9,12 +9,15 @@ from typing import Any, Protocol
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.corpus.folders import list_files, read_folder
-from cpcore.corpus.formats import Columns, Row, read_rows
+from cpcore.corpus.columns import Columns, Row
+from cpcore.corpus.folders import is_glob, list_files, read_texts, root_of
+from cpcore.corpus.formats import DETECT, is_table, read_rows
+from cpcore.corpus.grids import Dialect
+from cpcore.corpus.originals import FIELDS, read_original
 from cpcore.spec.errors import InputError
+from cpcore.spec.settings import MAX_CHARACTERS
 
 DOCUMENTS = pa.schema({"id": pa.string(), "text": pa.large_string()})
-MAX_CHARACTERS = 10_000_000
 _BATCH_ROWS = 4_096
 _BATCH_CHARACTERS = 4_000_000
 
@@ -35,34 +38,27 @@ class Records(Protocol):
 
 @dataclass(frozen=True)
 class FileSource:
-    """A Parquet, CSV or JSON Lines file, or a folder of text files."""
+    """A table, or a folder or a glob: of tables, or of files that are each one document."""
 
     path: Path
     text_columns: tuple[str, ...] = ("text",)
     id_column: str | None = None
-    encoding: str | None = None
+    dialect: Dialect = DETECT
 
     def __post_init__(self) -> None:
-        if not self.path.exists():
+        if not (self.path.exists() or (is_glob(self.path) and list_files(self.path))):
             raise InputError(f"{self.path} does not exist. Check the path.")
-        try:
-            "".encode(self.encoding or "utf-8")
-        except LookupError as error:
-            raise InputError(f"Unknown encoding {self.encoding!r}. Try utf-8 or cp1252.") from error
-        if self.path.is_dir() and (self.id_column or self.text_columns != ("text",)):
-            raise InputError(
-                f"{self.path} is a folder and has no columns. Leave the column options out."
-            )
 
     def __str__(self) -> str:
         return str(self.path)
 
     def digest(self) -> str:
-        digest = hashlib.sha256(repr((self.text_columns, self.id_column, self.encoding)).encode())
-        for path in list_files(self.path) if self.path.is_dir() else [self.path]:
+        digest = hashlib.sha256(repr((self.text_columns, self.id_column, self.dialect)).encode())
+        root = root_of(self.path)
+        for path in list_files(self.path):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
-            digest.update(repr((path.relative_to(self.path), path.suffix)).encode())
+            digest.update(repr((path.relative_to(root), path.suffixes[-2:])).encode())
         return digest.hexdigest()
 
     def batches(self) -> Iterator[pa.Table]:
@@ -71,22 +67,39 @@ class FileSource:
             (id_, join_text(row[name] for name in self.text_columns)) for id_, row in rows
         )
 
-    def rows(self, required: dict[str, str]) -> Iterator[tuple[str, Row]]:
+    def rows(self, required: dict[str, str], others: bool = False) -> Iterator[tuple[str, Row]]:
         """Each row with its id: the id column's, or else its number from 0."""
-        if self.path.is_dir():
-            rows = read_folder(self.path, Columns(required), self.encoding)
-            yield from ((as_text(row["id"]), row) for row in rows)
-            return
-        id_column = self.id_column or "id"
         if self.id_column:
-            required = {**required, id_column: "Name the ids' column with --id-column."}
-        for number, row in enumerate(
-            read_rows(self.path, Columns(required, (id_column,)), self.encoding)
-        ):
-            id_ = as_text(row.get(id_column, number)).strip()
-            if not id_:
+            required = {**required, self.id_column: "Name the ids' column with --id-column."}
+        columns = Columns(required, (self.id_column or "id",), others)
+        if self.path.is_file():
+            return self._of_table(self.path, columns)
+        root, files = root_of(self.path), list_files(self.path)
+        tables = list(filter(is_table, files))
+        if original := read_original(root, files):
+            rows = columns.of_rows(original, FIELDS, self)
+        elif not tables:
+            rows = columns.of_rows(
+                read_texts(root, files, self.dialect.encoding), ["id", "text"], self
+            )
+        elif len(tables) == len(files):
+            prefixes = {path: f"{path.relative_to(root).as_posix()}:" for path in files}
+            return (row for path in files for row in self._of_table(path, columns, prefixes[path]))
+        else:
+            raise InputError(
+                f"{self} has both tables, such as {tables[0].name}, and other files. Name one "
+                f"kind with a glob, such as '{root}/*{tables[0].suffix}'."
+            )
+        return ((as_text(row["id"]), row) for row in rows)
+
+    def _of_table(
+        self, path: Path, columns: Columns, prefix: str = ""
+    ) -> Iterator[tuple[str, Row]]:
+        [id_column] = columns.optional
+        for number, row in enumerate(read_rows(path, columns, self.dialect)):
+            if not (id_ := as_text(row.get(id_column, f"{prefix}{number}")).strip()):
                 raise InputError(
-                    f"Document {number + 1} of {self.path} has no id. Fill in the {id_column!r} "
+                    f"Document {number + 1} of {path} has no id. Fill in the {id_column!r} "
                     "column, or name another with --id-column."
                 )
             yield id_, row

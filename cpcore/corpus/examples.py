@@ -1,16 +1,21 @@
 """The few labelled texts that a user gives a fit."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from cpcore.corpus.documents import join_text
-from cpcore.corpus.formats import Columns, Row, read_rows
+from cpcore.corpus.columns import Columns, Row
+from cpcore.corpus.documents import as_text, join_text
+from cpcore.corpus.folders import list_files
+from cpcore.corpus.formats import read_rows
 from cpcore.corpus.gold import labels_in
+from cpcore.corpus.writers import unescape_formula
+from cpcore.files import local_copy
 from cpcore.spec.errors import InputError
 from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 
 MAX_EXAMPLES = 50_000
+SUGGESTED, AGREE = "suggested", "agree"  # columns of a review sheet
+_YES = frozenset({"x", "y", "yes", "ok", "true", "1", "✓", "✔"})
 _LABEL_COLUMNS = ("label", "labels", "category")
 
 
@@ -20,15 +25,32 @@ class Example(NamedTuple):
 
 
 def example_columns(text_columns: Sequence[str]) -> Columns:
-    mend = "The examples need the same text columns as the documents."
-    return Columns(dict.fromkeys(text_columns, mend), _LABEL_COLUMNS)
+    """A review sheet has the texts joined, as `text`."""
+    return Columns({}, (*text_columns, "text", *_LABEL_COLUMNS, SUGGESTED, AGREE))
 
 
 def read_examples(
-    path: Path, taxonomy: Taxonomy, text_columns: Sequence[str], encoding: str | None = None
+    location: str, taxonomy: Taxonomy, text_columns: Sequence[str]
 ) -> tuple[Example, ...]:
-    rows = read_rows(path, example_columns(text_columns), encoding)
-    return examples_from_rows(rows, taxonomy, text_columns)
+    """From a table, or a folder or a glob of them."""
+    with local_copy(location) as path:
+        rows = (
+            {
+                name: unescape_formula(cell) if isinstance(cell, str) else cell
+                for name, cell in row.items()
+            }
+            for file in list_files(path)
+            for row in read_rows(file, example_columns(text_columns))
+        )
+        return examples_from_rows(rows, taxonomy, text_columns)
+
+
+def labels_of(row: Row, taxonomy: Taxonomy) -> list[str]:
+    """Those written in the row. With none, its suggestion if somebody agreed with that."""
+    agreed = as_text(row.get(AGREE)).strip().casefold() in _YES
+    cells = (row.get(name) for name in (*_LABEL_COLUMNS, *[SUGGESTED] * agreed))
+    given = (labels_in(cell, lambda label: bool(taxonomy.named(label))) for cell in cells)
+    return next(filter(None, given), [])
 
 
 def examples_from_rows(
@@ -38,10 +60,13 @@ def examples_from_rows(
     found: dict[str, set[str]] = {}
     topics = {topic.id for topic in taxonomy.topics}
     for number, row in enumerate(rows, start=1):
-        text = join_text(row[name] for name in text_columns).strip()
-        cells = (row.get(name) for name in _LABEL_COLUMNS)
-        given = (labels_in(cell, lambda label: bool(taxonomy.named(label))) for cell in cells)
-        labels = next(filter(None, given), [])
+        names = text_columns if row.keys() >= set(text_columns) else ["text"]
+        if names[0] not in row:
+            raise InputError(
+                f"The examples have no column {text_columns[0]!r}. They need the same text columns "
+                "as the documents, or `text`."
+            )
+        text, labels = join_text(row[name] for name in names).strip(), labels_of(row, taxonomy)
         if not text or not labels:
             continue
         ids = {id_ for label in labels for id_ in _category(label, taxonomy, number)}

@@ -1,51 +1,51 @@
-"""Read a folder in which each file is one document."""
+"""The files of a folder or of a glob, and files that are each one document."""
 
 import os
 from collections.abc import Iterator
+from glob import glob, has_magic
+from itertools import takewhile
 from pathlib import Path
 
-from cpcore.corpus.formats import READERS, Columns, Row, undecodable
-from cpcore.corpus.originals import FIELDS, read_original
-from cpcore.spec.decoding import open_text
+from cpcore.corpus.columns import Row
+from cpcore.corpus.formats import reading
+from cpcore.spec.decoding import open_text, read_at_most
 from cpcore.spec.errors import InputError
+from cpcore.spec.settings import MAX_CHARACTERS
 
-_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
 
 
-def list_files(folder: Path) -> list[Path]:
-    """Every file below the folder, in path order, but for hidden and system files."""
+def is_glob(path: Path) -> bool:
+    return has_magic(str(path)) and not path.exists()
+
+
+def root_of(path: Path) -> Path:
+    """The folder that ids are relative to."""
+    return Path(*takewhile(lambda part: not has_magic(part), path.parts)) if is_glob(path) else path
+
+
+def list_files(path: Path) -> list[Path]:
+    """In path order, without hidden and system files."""
+    if is_glob(path):
+        matches = map(Path, glob(str(path), recursive=True))  # noqa: PTH207
+        return sorted(each for each in matches if each.is_file() and _is_visible(each.name))
+    if not path.is_dir():
+        return [path]
 
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot list {error.filename}: {error.strerror}. Check its permissions.")
 
     files: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+    for parent, folders, names in os.walk(path, onerror=refuse, followlinks=True):
         folders[:] = filter(_is_visible, folders)
         files.extend(Path(parent, name) for name in filter(_is_visible, names))
     return sorted(files)
 
 
-def read_folder(folder: Path, columns: Columns, encoding: str | None) -> Iterator[Row]:
-    files = list_files(folder)
-    if original := read_original(folder, files):
-        yield from columns.of_rows(original, FIELDS, folder)
-    else:
-        yield from columns.of_rows(_read_texts(folder, files, encoding), ["text"], folder)
-
-
-def _read_texts(folder: Path, files: list[Path], encoding: str | None) -> Iterator[Row]:
+def read_texts(folder: Path, files: list[Path], encoding: str | None) -> Iterator[Row]:
     for path in files:
-        if path.suffix.lower() in READERS:
-            raise InputError(
-                f"{path} is a table, not one document. Name it, or move it out of {folder}."
-            )
-        try:
-            with open_text(path, encoding) as file:
-                text = file.read()
-        except UnicodeError as error:
-            raise undecodable(path) from error
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}. Mend or remove it.") from error
+        with reading(path), open_text(path, encoding) as file:
+            text = read_at_most(file, MAX_CHARACTERS, path, "Split it.")
         if "\0" in text:
             raise InputError(f"{path} is not a text file. Convert it, or move it out of {folder}.")
         yield {"id": path.relative_to(folder).as_posix(), "text": text}

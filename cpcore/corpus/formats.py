@@ -1,84 +1,71 @@
-"""Read named columns, row by row, from Parquet, CSV and JSON Lines files."""
+"""Read named columns, row by row, from a table in any of the usual formats."""
 
-import csv
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from zipfile import BadZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from zstandard import ZstdError
 
+from cpcore.corpus.columns import Columns, Row, fold
+from cpcore.corpus.grids import Dialect, bounded_lines, csv_cells, sheet_cells, under_header
 from cpcore.corpus.originals import FIELDS, read_reuters
-from cpcore.spec.decoding import open_text
+from cpcore.spec.decoding import open_text, read_at_most, suffix_of
 from cpcore.spec.errors import InputError
 
-Row: TypeAlias = dict[str, Any]
-
-_SEPARATORS = (",", ";", "\t", "|")
-_LINES_TO_FIND_COLUMNS = 1_000
-_TITLE_LINES = 50
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The columns to read. Rows are keyed by these names, however the file spells them."""
-
-    required: dict[str, str]  # each with the option that names another
-    optional: tuple[str, ...] = ()
-
-    def find(self, present: Sequence[str], where: object) -> dict[str, str]:
-        found = {}
-        for name in (*self.required, *self.optional):
-            alike = [column for column in present if _fold(column) == _fold(name)]
-            alike = [column for column in alike if column == name] or alike
-            if len(alike) > 1:
-                raise InputError(f"{where} has {len(alike)} columns called {name!r}. Rename one.")
-            if alike:
-                found[name] = alike[0]
-            elif name in self.required:
-                listed = ", ".join(repr(column[:40]) for column in present[:20]) or "none"
-                raise InputError(
-                    f"{where} has no column {name!r}. Its columns are: {listed}. "
-                    + self.required[name]
-                )
-        return found
-
-    def of_rows(self, rows: Iterable[Row], present: Sequence[str], where: object) -> Iterator[Row]:
-        """Rows with fixed keys, under the names that were asked for as well."""
-        found = self.find(present, where)
-        return (row | {name: row[key] for name, key in found.items()} for row in rows)
-
-    def named_in(self, cells: Iterable[str]) -> int:
-        return len(set(map(_fold, cells)) & set(map(_fold, self.required)))
+MAX_JSON_CHARACTERS = 300_000_000
+GRIDS = {
+    **dict.fromkeys((".csv", ".tsv"), csv_cells),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), sheet_cells),
+}
+DETECT = Dialect()
+_RECORDS_TO_FIND_COLUMNS = 1_000
+_DAMAGED = (OSError, EOFError, pa.ArrowException, BadZipFile, lzma.LZMAError, zlib.error, ZstdError)
 
 
-def read_rows(path: Path, columns: Columns, encoding: str | None = None) -> Iterator[Row]:
-    reader = READERS.get(path.suffix.lower())
+def is_table(path: Path) -> bool:
+    return suffix_of(path) in {*GRIDS, *_READERS}
+
+
+def read_rows(path: Path, columns: Columns, dialect: Dialect = DETECT) -> Iterator[Row]:
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
-    if reader is None:
-        raise InputError(
-            f"Cannot tell the format of {path}. Give a {', '.join(READERS)} file, or a folder of "
-            "text files."
-        )
+    # A spreadsheet saves tab-separated text as `.txt`.
+    suffix = {".txt": ".tsv"}.get(suffix_of(path), suffix_of(path))
+    with reading(path):
+        if suffix in GRIDS:
+            yield from under_header(GRIDS[suffix](path, columns, dialect), columns, path)
+        elif suffix in _READERS:
+            yield from _READERS[suffix](path, columns, dialect)
+        else:
+            raise InputError(
+                f"Cannot tell the format of {path}. Give a CSV, Excel, JSON or Parquet file, or a "
+                "folder of text files."
+            )
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Names the file in any fault of reading it."""
     try:
-        yield from reader(path, columns, encoding)
+        yield
     except UnicodeError as error:
-        raise undecodable(path) from error
-    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"Cannot read {path} as text. Save it as UTF-8, or name its --encoding."
+        ) from error
+    except _DAMAGED as error:
         raise InputError(
             f"Cannot read {path}: {error}. Check the file, or export it again."
         ) from error
 
 
-def undecodable(path: Path) -> InputError:
-    return InputError(f"Cannot read {path} as text. Save it as UTF-8, or name its --encoding.")
-
-
-def _read_parquet(path: Path, columns: Columns, _encoding: str | None) -> Iterator[Row]:
+def _read_parquet(path: Path, columns: Columns, _dialect: Dialect) -> Iterator[Row]:
     # Buffered, so one huge row group is not read whole.
     with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
         found = columns.find(file.schema_arrow.names, path)
@@ -86,66 +73,57 @@ def _read_parquet(path: Path, columns: Columns, _encoding: str | None) -> Iterat
             yield from batch.select(list(found.values())).rename_columns(list(found)).to_pylist()
 
 
-def _read_csv(path: Path, columns: Columns, encoding: str | None) -> Iterator[Row]:
-    csv.field_size_limit(2**31 - 1)
-    with open_text(path, encoding) as file:
-        opening = list(islice(file, _TITLE_LINES))
-        if not any(line.strip() for line in opening):
-            return
-        skipped, separator = _find_header(opening, columns, path)
-        rows = csv.reader(chain(opening[skipped:], file), delimiter=separator, strict=True)
-        try:
-            header = next(rows)
-            positions = {
-                name: header.index(each) for name, each in columns.find(header, path).items()
-            }
-            needed = max(positions.values()) + 1
-            for cells in rows:
-                # In a file of one column, `""` is an empty text. In a wider one it is a spacer.
-                if not cells or (
-                    len(header) > 1 and (cells == header or not "".join(cells).strip())
-                ):
-                    continue
-                if len(cells) < needed or "".join(cells[len(header) :]).strip():
-                    raise csv.Error(f"it has {len(cells)} cells and the header has {len(header)}")
-                yield {name: cells[position] for name, position in positions.items()}
-        except csv.Error as error:
-            raise InputError(
-                f"Line {skipped + rows.line_num} of {path} is not valid CSV: {error}. Put quotes "
-                f"around each cell that holds {separator!r}, and double any quote inside one."
-            ) from error
+def _read_json_lines(path: Path, columns: Columns, dialect: Dialect) -> Iterator[Row]:
+    with open_text(path, dialect.encoding) as file:
+        lines = enumerate(bounded_lines(file, path), 1)
+        records = (_parse_line(line, number, path) for number, line in lines if line.strip())
+        yield from _select(records, columns, path)
 
 
-def _find_header(lines: Sequence[str], columns: Columns, path: Path) -> tuple[int, str]:
-    """The first line that names the columns, and the separator under which it does."""
-    separators = sorted(_SEPARATORS, key=lambda each: each != "\t" or path.suffix.lower() != ".tsv")
-
-    def fit(candidate: tuple[int, str]) -> tuple[int, int, int]:
-        number, separator = candidate
-        cells = next(csv.reader([lines[number]], delimiter=separator), [])
-        return columns.named_in(cells) if cells else -1, -number, len(cells)
-
-    return max(((number, each) for number in range(len(lines)) for each in separators), key=fit)
-
-
-def _read_json_lines(path: Path, columns: Columns, encoding: str | None) -> Iterator[Row]:
-    with open_text(path, encoding) as file:
-        records = (
-            _parse_record(line, number, path) for number, line in enumerate(file, 1) if line.strip()
-        )
-        opening = list(islice(records, _LINES_TO_FIND_COLUMNS))
-        if not opening:
-            return
-        keys = {_fold(key): key for record in opening for key in record}
-        found = columns.find(list(keys.values()), path)
-        for record in chain(opening, records):
-            folded = {_fold(key): value for key, value in record.items()}
-            yield {name: record.get(name, folded.get(_fold(name))) for name in found}
-
-
-def _parse_record(line: str, number: int, path: Path) -> Row:
+def _read_json(path: Path, columns: Columns, dialect: Dialect) -> Iterator[Row]:
+    """A list of objects, alone or under one key; one object; or lines of them."""
+    with open_text(path, dialect.encoding) as file:
+        content = read_at_most(file, MAX_JSON_CHARACTERS, path, "Save it as JSON Lines, .jsonl.")
     try:
-        record = json.loads(line, parse_int=str)
+        parsed = json.loads(content) if content.strip() else []
+    except (ValueError, RecursionError) as error:
+        if str(error).startswith("Extra data"):
+            return _read_json_lines(path, columns, dialect)
+        raise InputError(f"{path} is not valid JSON. Mend this: {error}") from error
+    if isinstance(parsed, dict):
+        parsed = _records_in(parsed, columns)
+    if not isinstance(parsed, list) or not all(isinstance(each, dict | str) for each in parsed):
+        raise InputError(f"{path} holds no list of objects. Write one object for each row.")
+    return _select(({"text": r} if isinstance(r, str) else r for r in parsed), columns, path)
+
+
+def _records_in(parsed: Row, columns: Columns) -> object:
+    values = list(parsed.values())
+    if columns.named_in(parsed):
+        # pandas writes a table by columns unless it is told otherwise.
+        if all(isinstance(column, dict) for column in values):
+            return [{name: own.get(key) for name, own in parsed.items()} for key in values[0]]
+        if all(isinstance(column, list) and len(column) == len(values[0]) for column in values):
+            return [dict(zip(parsed, row, strict=True)) for row in zip(*values, strict=True)]
+        return [parsed]
+    lists = [each for each in values if isinstance(each, list) and each]
+    return lists[0] if len(lists) == 1 else [parsed]
+
+
+def _select(records: Iterator[Row], columns: Columns, path: Path) -> Iterator[Row]:
+    if not (opening := list(islice(records, _RECORDS_TO_FIND_COLUMNS))):
+        return
+    keys = {fold(key): key for record in opening for key in record}
+    found = columns.find(list(keys.values()), path)
+    for record in chain(opening, records):
+        folded = {fold(key): value for key, value in record.items()}
+        row = {name: record.get(name, folded.get(fold(name))) for name in found}
+        yield row | {k: v for k, v in record.items() if columns.others and fold(k) not in keys}
+
+
+def _parse_line(line: str, number: int, path: Path) -> Row:
+    try:
+        record = json.loads(line)
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):
@@ -153,18 +131,13 @@ def _parse_record(line: str, number: int, path: Path) -> Row:
     return record
 
 
-def _read_reuters(path: Path, columns: Columns, _encoding: str | None) -> Iterator[Row]:
+def _read_reuters(path: Path, columns: Columns, _dialect: Dialect) -> Iterator[Row]:
     return columns.of_rows(read_reuters(path), FIELDS, path)
 
 
-def _fold(name: str) -> str:
-    return name.strip().lstrip("\ufeff").casefold()
-
-
-READERS = {
+_READERS: dict[str, Callable[[Path, Columns, Dialect], Iterator[Row]]] = {
     ".parquet": _read_parquet,
-    ".csv": _read_csv,
-    ".tsv": _read_csv,
+    ".json": _read_json,
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,
     ".sgm": _read_reuters,

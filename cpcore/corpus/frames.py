@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cpcore.corpus.columns import Columns
 from cpcore.corpus.documents import as_text, join_text, text_columns_of
 from cpcore.corpus.examples import Example, example_columns, examples_from_rows, read_examples
-from cpcore.corpus.formats import Columns
 from cpcore.spec.errors import InputError
 from cpcore.spec.taxonomy import Taxonomy
 
@@ -37,7 +36,7 @@ def examples_of(given: Any, taxonomy: Taxonomy, text_column: TextColumn) -> tupl
     if given is None:
         return ()
     if isinstance(given, str | os.PathLike):
-        return read_examples(Path(given), taxonomy, names)
+        return read_examples(os.fspath(given), taxonomy, names)
     if not isinstance(given, pd.DataFrame):
         pairs = list(given.items() if isinstance(given, Mapping) else given)
         if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 from tenacity import retry_if_result
 
-from cpcore.corpus.formats import Row
+from cpcore.corpus.columns import Row
 from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.labels import FIELD_TYPES, Outcome, merge
 from cpcore.files import Folder

@@ -12,9 +12,9 @@ from uuid import uuid4
 
 import pyarrow as pa
 
+from cpcore.corpus.columns import Columns, Row
 from cpcore.corpus.dated_files import DATED
 from cpcore.corpus.documents import as_text, batched, join_text, text_columns_of
-from cpcore.corpus.formats import Columns, Row
 from cpcore.server.client import Json, Server
 from cpcore.server.mappings import field_types, mappings_of, values_at
 from cpcore.server.scan import count, scan

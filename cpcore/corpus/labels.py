@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from cpcore.corpus.formats import Row
+from cpcore.corpus.columns import Row
 from cpcore.corpus.predictions import PREDICTIONS
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.times import timestamp

@@ -8,17 +8,19 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from cpcore.spec.decoding import open_text, read_at_most, suffix_of
 from cpcore.spec.errors import InputError
 
 FIELDS = ("id", "text", "labels", "split")
 _ENCODING = "latin-1"  # of both collections
+_MOST_SGML = 100_000_000  # characters; the whole collection has 28 million
 _BYDATE = re.compile(r"20news-bydate-(train|test)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 
 
 def read_original(folder: Path, files: Sequence[Path]) -> Iterator[dict[str, Any]] | None:
     """None if the folder holds neither collection. The notes that come with one are passed over."""
-    if stories := [path for path in files if path.suffix.lower() == ".sgm"]:
+    if stories := [path for path in files if suffix_of(path) == ".sgm"]:
         return chain.from_iterable(map(read_reuters, stories))
     posts = [path for path in files if _BYDATE.fullmatch(path.absolute().parent.parent.name)]
     return (_read_post(path, folder) for path in posts) if posts else None
@@ -38,7 +40,8 @@ def _read_post(path: Path, folder: Path) -> dict[str, Any]:
 
 def read_reuters(path: Path) -> Iterator[dict[str, Any]]:
     parser = _Stories(path)
-    parser.feed(path.read_text(_ENCODING))
+    with open_text(path, _ENCODING) as file:
+        parser.feed(read_at_most(file, _MOST_SGML, path, "Give Reuters-21578's own files."))
     parser.refuse_open_story()
     if parser.rawdata.strip():
         raise InputError(f"{path} is cut short at line {parser.getpos()[0]}. Fetch it again.")

@@ -1,11 +1,16 @@
 """Put results in place whole, or not at all."""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import FileLock, Timeout
+
 from cpcore.spec.errors import InputError
+
+_LOCK, _STAGING = ".cpcore.lock", ".cpcore-publishing"
 
 
 @contextmanager
@@ -24,6 +29,59 @@ def replacing(target: Path) -> Iterator[Path]:
             if old.exists() and not target.exists():
                 old.rename(target)
             raise
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a folder, and undo what a killed one left half done."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK, blocking=False).acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is writing to {folder}. Wait for it, or choose another --out."
+        ) from None
+    with lock:
+        _roll_back(folder)
+        yield
+
+
+@contextmanager
+def replacing_all(folder: Path, names: Sequence[str]) -> Iterator[Path]:
+    """A folder whose content takes the place of `names` together. It needs `holding`.
+
+    Every old one leaves before any new one comes, so results of two runs never stand side by side.
+    """
+    staging = folder / _STAGING
+    new, leaving, old = staging / "new", staging / "leaving", staging / "old"
+    try:
+        new.mkdir(parents=True)
+        yield new
+        leaving.mkdir()
+        for path in (folder / name for name in reversed(names)):
+            if path.exists():
+                path.rename(leaving / path.name)
+        coming = [name for name in names if (new / name).exists()]
+        (staging / "coming").write_text("\n".join(coming))
+        leaving.rename(old)
+        for name in coming:
+            (new / name).rename(folder / name)
+        old.rename(staging / "replaced")
+    finally:
+        _roll_back(folder)
+
+
+def _roll_back(folder: Path) -> None:
+    """Each step can be repeated, so this too may be killed."""
+    staging = folder / _STAGING
+    if (staging / "old").exists():
+        for name in reversed((staging / "coming").read_text().splitlines()):
+            if not (staging / "new" / name).exists():
+                (folder / name).rename(staging / "new" / name)
+        (staging / "old").rename(staging / "leaving")
+    for path in sorted((staging / "leaving").glob("*")):
+        path.rename(folder / path.name)
+    shutil.rmtree(staging, ignore_errors=True)
 
 
 def check_output(output: Path, *inputs: Path) -> None:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from cpcore.corpus.columns import Columns
 from cpcore.corpus.documents import as_text
-from cpcore.corpus.formats import Columns, read_rows
+from cpcore.corpus.formats import read_rows
 from cpcore.corpus.gold import labels_in
 from cpcore.corpus.writers import unescape_formula
+from cpcore.spec.decoding import suffix_of
 
 DECIMALS = 6
 EVIDENCE = pa.struct({"term": pa.string(), "kind": pa.string(), "weight": pa.float64()})
@@ -38,7 +40,7 @@ class Verdict(NamedTuple):
 def read_predictions(path: Path) -> Iterator[Verdict]:
     names = ("id", "best", "label")
     mend = "Give the predictions first, then the documents."
-    unescape = unescape_formula if path.suffix.lower() == ".csv" else str
+    unescape = unescape_formula if suffix_of(path) == ".csv" else str
     for row in read_rows(path, Columns(dict.fromkeys(names, mend), ("labels",))):
         id_, best, label = (unescape(as_text(row[name])) for name in names)
         yield Verdict(id_, best, label, labels_in(row.get("labels", [label]), label.__eq__))

@@ -8,7 +8,7 @@ from cpcore.spec.hashing import stable_hash
 from cpcore.spec.settings import Limits
 
 # A few huge documents must not use up the whole allowance.
-_MOST_CHARACTERS_EACH = 100_000
+MOST_CHARACTERS_EACH = 100_000
 
 
 def sample_texts(batches: Iterable[Sequence[str]], limits: Limits, seed: int) -> list[str]:
@@ -21,7 +21,7 @@ def sample_texts(batches: Iterable[Sequence[str]], limits: Limits, seed: int) ->
     for texts in batches:
         for text in texts:
             if text.strip() and (digest := stable_hash(seed, text)) < cutoff:
-                pool[digest] = text[:_MOST_CHARACTERS_EACH]
+                pool[digest] = text[:MOST_CHARACTERS_EACH]
         digests = sorted(pool)
         kept = leading_within([len(pool[d]) for d in digests], limits.documents, limits.characters)
         if kept < len(digests):

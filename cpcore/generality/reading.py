@@ -91,6 +91,6 @@ def _guess_language(tokens: Tokens) -> str:
 @cache
 def _function_words(language: str) -> frozenset[str]:
     if language == ENGLISH:
-        return FUNCTION_WORDS
+        return FUNCTION_WORDS | {"re", "fw", "fwd"}
     listed = get_stop_words(language) if language in LANGUAGE_MAPPING else []
     return frozenset(word.casefold() for word in listed)

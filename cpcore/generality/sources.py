@@ -20,12 +20,12 @@ from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.outputs import replacing
 from cpcore.generality.counts import CorpusCounts, Counts
 from cpcore.generality.index_counts import IndexCounts
-from cpcore.generality.reading import CHARACTERS
 from cpcore.generality.summaries import TEXTS
 from cpcore.spec.errors import InputError
 from cpcore.spec.wordnet_folder import wordnet_folder
 
 MAX_TEXTS = 1_000_000
+_KEPT = 20_000  # characters of each text: its opening, under any markup
 _FORMAT, _VERSION = b"cpcore_counts_format", 1
 
 
@@ -39,7 +39,7 @@ def read_texts(
     rows = []
     for number, (id_, row) in enumerate(source.rows(required)):
         refuse_too_many(number + 1)
-        text = join_text(row[name] for name in source.text_columns).strip()[:CHARACTERS]
+        text = join_text(row[name] for name in source.text_columns).strip()[:_KEPT]
         rows.append(
             (number, id_, text, *(name and as_text(row[name]).strip() for name in (group, cluster)))
         )

@@ -20,6 +20,7 @@ from cpcore.spec.hashing import stable_hash
 from cpcore.spec.settings import Preset
 from cpcore.text.arrays import Floats, Integers
 from cpcore.text.languages import ENGLISH, MULTILINGUAL
+from cpcore.text.markup import without_markup
 
 # `group` and `cluster` are null where the user names no such column.
 TEXTS = pa.schema(
@@ -82,9 +83,9 @@ def summarize_group(texts: pa.Table, settings: SummarySettings, query: str = "")
     """Rows of `NUMBERED`, for one group's rows of `TEXTS`."""
     rows, group = texts.to_pylist(), texts["group"][0].as_py() or ""
     copies = defaultdict(list)
-    for row in rows:
+    for row, plain in zip(rows, without_markup(texts["text"].to_pylist()).to_pylist(), strict=True):
         row.update(given=row["cluster"], cluster=None, cluster_label=None, is_summary=False)
-        if (text := row["text"].strip()[:CHARACTERS]) and row["given"] != "":
+        if (text := plain.strip()[:CHARACTERS]) and row["given"] != "":
             copies[text, row["given"]].append(row)
         elif row["given"]:
             copies["", row["given"]].append(row)

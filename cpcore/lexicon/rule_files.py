@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from cpcore.corpus.columns import Columns
 from cpcore.corpus.documents import as_text
-from cpcore.corpus.formats import READERS, Columns, read_rows
+from cpcore.corpus.formats import is_table, read_rows
 from cpcore.files import local_copy
 from cpcore.lexicon.names import ALTERNATIVES, STEP
 from cpcore.lexicon.records import USER, WIKIPEDIA, ListedRule, Rule
@@ -91,7 +92,7 @@ def _of_base(path: Path, taxonomy: Taxonomy) -> Iterator[ListedRule]:
 def _of_user(path: Path, taxonomy: Taxonomy) -> Iterator[ListedRule]:
     topics = {topic.id for topic in taxonomy.topics}
     count = 0
-    pairs = _rows(path) if path.suffix.lower() in READERS else _lines(path)
+    pairs = _rows(path) if is_table(path) else _lines(path)
     for count, (place, words, category) in enumerate(pairs, start=1):
         if count > MAX_RULES:
             raise InputError(f"{path} has more than {MAX_RULES:,} rules. Give fewer.")

@@ -72,6 +72,15 @@ def choose_senses(mentions: Sequence[Mention], thesaurus: Thesaurus) -> dict[Men
     return chosen
 
 
+def sense_chances(name: str, thesaurus: Thesaurus) -> dict[Synset, float]:
+    """Of a name that is a single unit, the commonest first. A longer one is its own context."""
+    [units] = thesaurus.analyser.units([name])
+    found = (
+        _candidates(Mention("", units[0], True, ()), thesaurus.wordnet) if len(units) == 1 else {}
+    )
+    return dict(sorted(found.items(), key=lambda pair: -pair[1]))
+
+
 def _candidates(mention: Mention, wordnet: WordNet) -> dict[Synset, float]:
     """The unit's senses, each with its chance before any context is seen."""
     term, written = mention.unit

@@ -107,9 +107,12 @@ class Model:
     def with_min_score(self, min_score: float) -> Self:
         return replace(self, about=replace(self.about, min_score=checked_min_score(min_score)))
 
+    def part(self, texts: pa.Array | Sequence[str]) -> Parts:
+        return self.trimmer.part(texts) if self.trimmer else Parts.whole(texts)
+
     def read(self, texts: pa.Array | Sequence[str]) -> tuple[Parts, Analysis]:
         """Each text's parts, and the terms of its own part."""
-        parts = self.trimmer.part(texts) if self.trimmer else Parts.whole(texts)
+        parts = self.part(texts)
         return parts, self.analyser.analyse(parts.own).restrict(self.vocabulary)
 
     def to_tables(self) -> Tables:

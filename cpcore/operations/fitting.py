@@ -6,9 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from cpcore.corpus.category_files import read_categories
 from cpcore.corpus.documents import Source
 from cpcore.corpus.examples import Example, read_examples
-from cpcore.files import Folder, local_copy
+from cpcore.files import Folder
 from cpcore.lexicon.records import ListedRule
 from cpcore.lexicon.rule_files import read_rules
 from cpcore.operations.work import Connect, Reference, hand_out, read_plan
@@ -16,7 +17,7 @@ from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard
 from cpcore.pipeline.runner import advance, check_job, run_shard, stage_key
 from cpcore.pipeline.store import Store
-from cpcore.spec.categories import Category, load_categories
+from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import CHOICES, Settings
 from cpcore.spec.stages import stages_for
@@ -35,8 +36,12 @@ class Fit:
 
     def start(self, documents: Source, store: str, folder: Folder, **more: Any) -> list[Reference]:
         """Read all of the user's files. No later task opens them."""
-        categories = self._categories()
-        examples, rules = self._examples(categories), read_rules(self.rules, Taxonomy(categories))
+        categories = read_categories(self.categories)
+        taxonomy = Taxonomy(categories)
+        examples = (
+            read_examples(self.examples, taxonomy, self.text_columns) if self.examples else ()
+        )
+        rules = read_rules(self.rules, taxonomy)
         job = Job(documents, categories, self.settings, None, examples, rules)
         check_job(job)
         advance(job, Store(store), stages_for(self.settings.preset, "ingest"), self.shards)
@@ -50,18 +55,6 @@ class Fit:
             "engine": self.engine,
         }
         return hand_out(folder, plan | more, self.shards)
-
-    def _categories(self) -> tuple[Category, ...]:
-        if not isinstance(self.categories, str):
-            return load_categories(self.categories)
-        with local_copy(self.categories) as path:
-            return load_categories(path)
-
-    def _examples(self, categories: tuple[Category, ...]) -> tuple[Example, ...]:
-        if not self.examples:
-            return ()
-        with local_copy(self.examples) as path:
-            return read_examples(path, Taxonomy(categories), self.text_columns)
 
 
 def run_through(last: str, reference: Reference, connect: Connect) -> Artifacts:

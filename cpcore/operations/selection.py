@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from cpcore.corpus.columns import Row
 from cpcore.corpus.dated_files import DatedFiles
 from cpcore.corpus.documents import refuse_duplicate_ids
-from cpcore.corpus.formats import Row
 from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.labels import STAMP_COLUMNS, Stamp, text_digest

@@ -9,13 +9,13 @@ from cpcore.corpus.documents import FileSource
 from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output
-from cpcore.corpus.predictions import verdicts
 from cpcore.files import Folder
 from cpcore.model.storage import model_version
 from cpcore.operations.fitting import Fit, run_through
 from cpcore.operations.sources import open_sink, whole_source
 from cpcore.operations.work import REPORT, Connect, Reference, new_folder, read_plan
-from cpcore.pipeline.publish import RunFolder, write_labels
+from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.publish import RunFolder, against_gold, find_gold, write_labels
 from cpcore.spec.jobs import SinkSpec, SourceSpec
 from cpcore.spec.locations import is_url
 
@@ -24,46 +24,62 @@ if TYPE_CHECKING:
 
 
 def start(
-    source: SourceSpec, fit: Fit, out: str, sink: SinkSpec | None, connect: Connect
+    source: SourceSpec,
+    fit: Fit,
+    out: str,
+    sink: SinkSpec | None,
+    connect: Connect,
+    gold: str | None = None,
+    texts: bool = True,
 ) -> list[Reference]:
+    """`gold` is the column of gold labels, and `texts` lets the report quote documents."""
     work = Folder(out) / "work"
     given = (source.path, fit.categories, fit.examples, *fit.rules)
     inputs = [each for each in given if isinstance(each, str)]
     if not is_url(out):
-        RunFolder(Path(out)).check(*(Path(each) for each in inputs if not is_url(each)))
+        with RunFolder(Path(out)).held(*(Path(each) for each in inputs if not is_url(each))):
+            pass  # Only its checks are wanted yet.
     with whole_source(source, connect) as documents:
         if isinstance(documents, FileSource) and not is_url(out):
             check_output(Path(work.url), documents.path)
+        if gold:
+            find_gold(documents, gold)
         if sink:
             index = documents if isinstance(documents, IndexSource) else None
             open_sink(sink, source, connect).prepare(index)
         more: dict[str, Any] = {"source": dict(source), "out": out, "sink": sink and dict(sink)}
+        more |= {"gold": gold, "texts": texts}
         return fit.start(documents, work.url, new_folder(work / "runs"), **more)
 
 
 def publish(reference: Reference, connect: Connect) -> None:
     plan, given = read_plan(reference), run_through("report", reference, connect)
+    evaluation = _against_gold(given, plan, connect)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
-        results = RunFolder(Path(scratch if is_url(plan["out"]) else plan["out"]))
-        results.publish(given)
+        path = Path(scratch if is_url(plan["out"]) else plan["out"])
+        results = RunFolder(path, texts=plan["texts"])
+        with results.held():
+            results.publish(given, evaluation)
+            # A later run may replace the one in `out`.
+            Folder(reference["folder"]).write(REPORT, results.report.read_bytes())
+            stamp = Stamp.from_now(model_version(results.model))
         if is_url(plan["out"]):
             Folder(plan["out"]).upload(results.path)
-        # A later run may replace the one in `out`.
-        Folder(reference["folder"]).write(REPORT, results.report.read_bytes())
-        stamp = Stamp.from_now(model_version(results.model))
     if plan["sink"]:
         sink = open_sink(SinkSpec(**plan["sink"]), _source(plan), connect)
         write_labels(given, sink, stamp, Folder(reference["folder"]))
 
 
-def score_against(label_column: str, reference: Reference, connect: Connect) -> "Evaluation":
-    from cpcore.evaluation import evaluate  # The other tasks need no scikit-learn.
-
-    rows = verdicts(run_through("predict", reference, connect)["predict"].batches("predictions"))
-    with whole_source(_source(read_plan(reference)), connect) as documents:
-        evaluation = evaluate(rows, documents, label_column)
-    Folder(reference["folder"]).write_json("evaluation.json", asdict(evaluation))
+def score_against_gold(reference: Reference, connect: Connect) -> "Evaluation | None":
+    given = run_through("predict", reference, connect)
+    if evaluation := _against_gold(given, read_plan(reference), connect):
+        Folder(reference["folder"]).write_json("evaluation.json", asdict(evaluation))
     return evaluation
+
+
+def _against_gold(given: Artifacts, plan: dict[str, Any], connect: Connect) -> "Evaluation | None":
+    with whole_source(_source(plan), connect) as documents:
+        return against_gold(given, documents, plan["gold"])
 
 
 def _source(plan: dict[str, Any]) -> SourceSpec:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from cpcore.corpus.dated_files import DatedFiles
 from cpcore.corpus.documents import FileSource
+from cpcore.corpus.grids import Dialect
 from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
 from cpcore.files import local_copy
@@ -17,7 +18,7 @@ from cpcore.spec.times import Window
 def whole_source(spec: SourceSpec, connect: Connect) -> Iterator[FileSource | IndexSource]:
     if spec.path:
         with local_copy(spec.path) as path:
-            yield FileSource(path, spec.text, spec.id, spec.encoding)
+            yield FileSource(path, spec.text, spec.id, Dialect(spec.encoding, spec.separator))
     else:
         yield _index(spec, connect)
 
@@ -29,7 +30,13 @@ def dated_source(
     spec = job.source
     if spec.path:
         columns = (spec.text, job.time_field, spec.id)
-        return DatedFiles(spec.path, *columns, spec.encoding, job.time_zone, spec.time_format)
+        return DatedFiles(
+            spec.path,
+            *columns,
+            Dialect(spec.encoding, spec.separator),
+            job.time_zone,
+            spec.time_format,
+        )
     return _index(spec, connect, job.time_field, window, newest)
 
 

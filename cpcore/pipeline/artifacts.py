@@ -1,7 +1,9 @@
 """A job's finished artifacts, read back as the objects that the algorithms take."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 
 from cpcore.context.cues import Cues
@@ -117,6 +119,19 @@ class Artifacts:
     @cached_property
     def vectors(self) -> Floats:
         return rows_from_arrow(self["encode"].table("vectors")["vector"])
+
+    @cached_property
+    def encoded(self) -> dict[str, Floats]:
+        """The fit's vectors, by what the encoder read."""
+        if self.settings.preset is not Preset.DEFAULT:
+            return {}
+        texts = self.parts.for_encoder(np.arange(len(self.vectors)))
+        return dict(zip(texts, self.vectors, strict=True))
+
+    def predicted(self) -> Iterator[tuple[pa.Table, pa.Table]]:
+        """Each batch of documents, with its predictions."""
+        documents = self["ingest"].batches("documents")
+        return zip(documents, self["predict"].batches("predictions"), strict=True)
 
     @cached_property
     def model(self) -> Model:

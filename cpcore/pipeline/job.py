@@ -93,7 +93,7 @@ class Shard:
 def code_fingerprint() -> str:
     """Changes with cpcore's source and with the libraries that compute its results."""
     root = Path(__file__).parent.parent
-    source = _digest_files(sorted([*root.rglob("*.py"), *root.rglob("*.jinja")]))
+    source = _digest_files(sorted(root.rglob("*.py")))
     return repr((source, *map(version, _RESULT_LIBRARIES.split())))
 
 

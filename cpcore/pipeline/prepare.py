@@ -34,11 +34,12 @@ def sample(given: Artifacts, _shard: Shard) -> Output:
     shown = [text for text, _ in given.job.supervision]
     if repeated := set(shown):
         texts = shown + [text for text in texts if text.strip() not in repeated]
-    parts = Parts.whole(texts)
     if given.settings.trims:
         trimmer = Trimmer.learn(texts)
         yield "boilerplate", trimmer.to_table()
         parts = trimmer.part(texts)
+    else:
+        parts = Parts.whole(texts)
     kept = pc.utf8_length(parts.own).to_numpy() > 0
     if given.settings.assumes_english:
         kept &= english_texts(parts.own, given.analyser)

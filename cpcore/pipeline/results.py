@@ -1,9 +1,6 @@
-"""The stages that make the model, the predictions and the report."""
+"""The stages that make the model and the predictions."""
 
 from dataclasses import replace
-
-import numpy as np
-import pyarrow as pa
 
 from cpcore.bootstrap.several import Thresholds
 from cpcore.bootstrap.student import Student
@@ -13,10 +10,7 @@ from cpcore.model.predict import predict_batch
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
-from cpcore.report.html import render_report
-from cpcore.report.summary import Tally
 from cpcore.spec.settings import Preset
-from cpcore.text.arrays import Floats
 
 
 def model(given: Artifacts, _shard: Shard) -> Output:
@@ -56,18 +50,5 @@ def model(given: Artifacts, _shard: Shard) -> Output:
 
 
 def predict(given: Artifacts, shard: Shard) -> Output:
-    encoded: dict[str, Floats] = {}
-    if given.model.about.encoder:
-        texts = given.parts.for_encoder(np.arange(len(given.vectors)))
-        encoded.update(zip(texts, given.vectors, strict=True))
     for batch in given["ingest"].batches("documents", shard):
-        yield "predictions", predict_batch(given.model, batch, encoded).table
-
-
-def report(given: Artifacts, _shard: Shard) -> Output:
-    tally = Tally()
-    for batch in given["predict"].batches("predictions"):
-        tally.add(batch)
-    summary = tally.summary(given.model.about)
-    yield "summary", summary.to_table()
-    yield "page", pa.table({"html": [render_report(summary, given.model.about)]})
+        yield "predictions", predict_batch(given.model, batch, given.encoded).table

@@ -27,7 +27,8 @@ _MODULES = {
     "training": ("train_categories", "train_rules"),
     "mining": ("mine",),
     "second_step": ("bootstrap",),
-    "results": ("model", "predict", "report"),
+    "results": ("model", "predict"),
+    "reporting": ("report",),
 }
 
 

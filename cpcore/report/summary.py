@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -35,6 +36,7 @@ class Summary:
     unlabelled: int
     accuracy: float | None  # the mean score, where scores are chances
     categories: list[CategorySummary]  # the largest first
+    scores: list[int]  # how many documents have a score in each tenth
 
     def to_table(self) -> pa.Table:
         return pa.Table.from_pylist([asdict(self)])
@@ -54,13 +56,14 @@ class Tally:
     def __init__(self) -> None:
         self._sizes: Counter[str | None] = Counter()
         self._scores: defaultdict[str, float] = defaultdict(float)
-        self._judged = 0
+        self._tenths = np.zeros(10, np.int64)
         self._terms: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
 
     def add(self, batch: pa.Table) -> None:
         labels = batch["label"].to_pylist()
         self._sizes.update(labels)
-        self._judged += len(batch) - batch["best"].null_count
+        judged = batch["score"].filter(batch["best"].is_valid()).to_numpy()
+        self._tenths += np.histogram(judged, 10, (0, 1))[0]
         for label, score in zip(labels, batch["score"].to_pylist(), strict=True):
             self._scores[label] += score
         evidence = batch["evidence"].combine_chunks()
@@ -84,9 +87,11 @@ class Tally:
         ]
         rows.sort(key=lambda row: -row.documents)
         accuracy = None
-        if self._judged and about.preset is not Preset.PAPER:
-            accuracy = sum(self._scores.values()) / self._judged
-        return Summary(self._sizes.total(), self._sizes[None], accuracy, rows)
+        if self._tenths.any() and about.preset is not Preset.PAPER:
+            accuracy = sum(self._scores.values()) / int(self._tenths.sum())
+        return Summary(
+            self._sizes.total(), self._sizes[None], accuracy, rows, self._tenths.tolist()
+        )
 
 
 def _commonest(counts: Counter[tuple[str, str]]) -> list[Evidence]:

@@ -15,7 +15,7 @@ from cpcore.spec.yaml_files import TextLoader, lower_keys, read_text
 
 MAX_CATEGORIES = 2_000
 _YAML_LIST = re.compile(r"^\s*(categories\s*:|-\s+\S)", re.MULTILINE | re.IGNORECASE)
-_LISTS = {"aliases", "senses", "include", "exclude"}
+LISTS = {"aliases", "senses", "include", "exclude"}
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False, "": None}
 
 
@@ -41,6 +41,7 @@ class Category:
         return (self.name, *self.aliases)
 
 
+KEYS = tuple(field.name for field in fields(Category))
 CategoryList: TypeAlias = str | os.PathLike[str] | Iterable[str | Mapping[str, Any] | Category]
 
 
@@ -53,7 +54,7 @@ def load_categories(source: CategoryList) -> tuple[Category, ...]:
         raise InputError("The category list is empty. Give at least one name.")
     if len(entries) > MAX_CATEGORIES:
         raise InputError(
-            f"The list has {len(entries):,} categories and the limit is {MAX_CATEGORIES:,}. "
+            f"The list has more than the limit of {MAX_CATEGORIES:,} categories. "
             "Check that it is the categories file, or split the list."
         )
     categories = [_parse(entry, number) for number, entry in enumerate(entries, start=1)]
@@ -64,7 +65,9 @@ def load_categories(source: CategoryList) -> tuple[Category, ...]:
 
 def _read_entries(path: Path) -> list[Any]:
     content = read_text(path, "categories")
-    if path.suffix.lower() not in {".yaml", ".yml", ".json"} and not _YAML_LIST.search(content):
+    if {".yaml", ".yml", ".json"}.isdisjoint(
+        map(str.lower, path.suffixes)
+    ) and not _YAML_LIST.search(content):
         return [line for line in content.splitlines() if line.strip()]
     try:
         parsed = yaml.load(content, Loader=TextLoader)
@@ -81,17 +84,16 @@ def _parse(entry: Any, number: int) -> Category:
     if isinstance(entry, Category):
         entry = asdict(entry)
     given = lower_keys(entry) if isinstance(entry, Mapping) else {"name": entry}
-    known = [field.name for field in fields(Category)]
     values: dict[str, Any] = {"name": ""}
     for key, value in given.items():
-        if key not in known:
+        if key not in KEYS:
             raise InputError(
-                f"Category {number} has the unknown key {key!r}. Use {', '.join(known)}, "
+                f"Category {number} has the unknown key {key!r}. Use {', '.join(KEYS)}, "
                 "and put quotes around a name that holds a colon."
             )
         if key == "catch_all":
             values[key] = _yes_or_no(value, key, number)
-        elif key in _LISTS:
+        elif key in LISTS:
             items = value if isinstance(value, list | tuple) else [value]
             values[key] = tuple(filter(None, (_text(item, key, number) for item in items)))
         else:

@@ -63,6 +63,7 @@ class SourceSpec(_Section):
     id: str | None = None
     time_format: str | None = None
     encoding: str | None = None
+    separator: str | None = None
 
     @model_validator(mode="after")
     def _of_one_kind(self) -> Self:
@@ -70,8 +71,8 @@ class SourceSpec(_Section):
             raise ValueError("give either `path`, or `connection` and `index`")
         if self.path and self.query:
             raise ValueError("`query` needs an index")
-        if self.index and (self.time_format or self.encoding):
-            raise ValueError("`time_format` and `encoding` are for files")
+        if self.index and (self.time_format or self.encoding or self.separator):
+            raise ValueError("`time_format`, `encoding` and `separator` are for files")
         return self
 
 

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from cpcore.spec.errors import InputError
 from cpcore.spec.paper import PaperSettings
 
+MAX_CHARACTERS = 10_000_000  # of one document
 MAX_SHARDS = 1_024  # the most tasks that Airflow maps
 # The settings that a job's file and a DAG's parameters choose, by the same names.
 CHOICES = ("preset", "seed", "encoder", "language", "multi_label", "min_score")
@@ -17,6 +18,13 @@ class Preset(StrEnum):
     DEFAULT = "default"
     LEXICAL = "lexical"
     PAPER = "paper"
+
+
+class TableFormat(StrEnum):
+    PARQUET = "parquet"
+    CSV = "csv"
+    JSON_LINES = "jsonl"
+    EXCEL = "xlsx"
 
 
 @dataclass(frozen=True)

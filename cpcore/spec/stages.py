@@ -97,7 +97,13 @@ STAGES = (
         (*_FITTING, "encoder", "examples", "multi_label", "min_score"),
     ),
     Stage("predict", "Predict", "score", ("ingest", "model", "sample", "encode"), sharded=True),
-    Stage("report", "Write the report", "report", ("model", "predict")),
+    Stage(
+        "report",
+        "Survey the results",
+        "report",
+        ("ingest", "sample", "rules", "encode", "model", "predict"),
+        ("seed",),
+    ),
 )
 
 

@@ -9,9 +9,29 @@ import yaml
 
 from cpcore.spec.errors import InputError
 
+_MOST_CHARACTERS = 4_000_000
+MAX_DEPTH, _MOST_NODES = 30, 200_000
+
 
 class TextLoader(yaml.SafeLoader):
     """Leaves `no`, `2024` and `007` as text, and refuses a key given twice."""
+
+    _depth = _nodes = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        """An alias counts for all that it repeats."""
+        mark, before = self.get_mark(), self._nodes
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            problem = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        self._nodes = before + vars(node).setdefault("size", self._nodes - before + 1)
+        if self._nodes > _MOST_NODES:
+            problem = f"it has more than the limit of {_MOST_NODES:,} values"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
@@ -27,15 +47,14 @@ TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(~|null
 
 
 def read_text(path: Path, kind: str) -> str:
-    from cpcore.spec.decoding import open_text
+    from cpcore.spec.decoding import open_text, read_at_most
 
     try:
         with open_text(path) as file:
-            return file.read()
-    except OSError as error:
-        raise InputError(
-            f"Cannot read the {kind} file {path}: {error.strerror}. Check the path."
-        ) from error
+            return read_at_most(file, _MOST_CHARACTERS, path, f"Check that it is the {kind} file.")
+    except (OSError, EOFError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read the {kind} file {path}: {cause}. Check the path.") from error
     except UnicodeError as error:
         raise InputError(f"{path} is not a text file. Save it as UTF-8 text or YAML.") from error
 

@@ -3,7 +3,7 @@
 It is two tables, of word forms and of multiword terms, so a saved model carries it as data.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -41,6 +41,9 @@ class Analyser:
 
     def knows(self, word: str) -> bool:
         return word in self._term_of
+
+    def forms_starting(self, letter: str) -> Iterator[str]:
+        return (form for form in self._term_of if form[0] == letter)
 
     def single_term(self, text: str) -> str | None:
         """The one content term that the whole of `text` is analysed as, if there is one."""

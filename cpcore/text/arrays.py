@@ -40,6 +40,16 @@ def unit_rows(matrix: Floats) -> Floats:
     return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9))
 
 
+def centred(vectors: Floats) -> Floats:
+    return unit_rows(vectors - vectors.mean(axis=0))
+
+
+def affinities(documents: Floats, names: Floats) -> Floats:
+    """Each document's cosine to each name, without what the whole corpus has in common."""
+    common = unit_rows(documents.mean(axis=0, keepdims=True))
+    return centred(documents) @ unit_rows(names - names @ common.T @ common).T
+
+
 def weigh(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
     """Sublinear tf-idf, in rows of unit length."""
     features = counts.copy()

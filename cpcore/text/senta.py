@@ -164,8 +164,8 @@ def with_units(tokens: Tokens, found: list[Units]) -> Tokens:
     forms = list(tokens.forms)
     uses: list[tuple[float, int, int, Shape]] = []
     for units in found:
-        strength, form = -units.expectation[units.used], units.used + len(forms)
-        uses += zip(strength.tolist(), units.starts.tolist(), form.tolist(), repeat(units.shape))
+        strength, numbers = -units.expectation[units.used], units.used + len(forms)
+        uses += zip(strength.tolist(), units.starts.tolist(), numbers.tolist(), repeat(units.shape))
         forms += units.spelled(tokens.forms)
     words, taken = tokens.words.tolist(), [False] * len(tokens.words)
     for _, start, form, shape in sorted(uses):

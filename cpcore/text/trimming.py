@@ -15,6 +15,7 @@ from scipy import sparse
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Flags, Integers
+from cpcore.text.markup import without_markup
 
 _QUOTED_LINE = (
     r"(?m)^[ \t]*(?:[A-Z]{2,4}|[|:]+ ?)?>.*$"
@@ -52,7 +53,7 @@ class Parts:
 
     @classmethod
     def whole(cls, texts: pa.Array | Sequence[str]) -> Self:
-        own = pa.array(texts, pa.large_string())
+        own = without_markup(texts)
         return cls(own, pa.repeat(_NOTHING, len(own)))
 
     def unquoted(self, rows: Flags) -> Self:
@@ -112,7 +113,7 @@ class Trimmer:
         return cls(tuple(sorted(found[:kept], key=lambda each: (-len(each), each))))
 
     def part(self, texts: pa.Array | Sequence[str]) -> Parts:
-        texts = pa.array(texts, pa.large_string())
+        texts = without_markup(texts)
         if self.boilerplate:
             # First, since a footer hides the signature above it.
             texts = _remove("|".join(map(re.escape, self.boilerplate)), texts)

@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 
 import fsspec
 
+from cpcore.corpus.columns import Columns
 from cpcore.corpus.documents import as_text
-from cpcore.corpus.formats import READERS, Columns, read_rows
+from cpcore.corpus.formats import is_table, read_rows
 from cpcore.spec.errors import InputError
 
 MAX_PAGE_BYTES = 1 << 28  # MediaWiki allows 2 MB a revision
@@ -24,7 +25,7 @@ class Page(NamedTuple):
 def read_pages(path: Path) -> Iterator[Page]:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Name a pages-articles dump.")
-    if path.suffix.lower() in READERS:
+    if is_table(path):
         mend = "A table of articles has the columns `title` and `text`."
         rows = read_rows(path, Columns(dict.fromkeys(("title", "text"), mend)))
         yield from (Page(as_text(row["title"]).strip(), as_text(row["text"])) for row in rows)

@@ -16,6 +16,7 @@ from cpcore.files import Folder
 from cpcore.operations.partitions import Partitions
 from cpcore.operations.registry import Registry
 from cpcore.operations.work import REPORT
+from cpcore.report.html import POLICY
 from cpcore.spec.errors import CpcoreError, InputError
 from cpcore.spec.jobs import JobSpec
 from cpcore_airflow.job_files import job_of
@@ -24,9 +25,9 @@ from cpcore_airflow.links import page_path
 _MOST_ROWS = 90
 _COLOURS = 9
 _FIRST_TASKS = ("read", "preprocess.read")
-# A report comes from the store, so it may run nothing and load nothing.
+# A report comes from the store, so the policy in its own head is not enough.
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'",
+    "Content-Security-Policy": POLICY,
     "Cache-Control": "private, no-store",
 }
 _templates = Environment(

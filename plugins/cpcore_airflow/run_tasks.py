@@ -6,7 +6,6 @@ from airflow.sdk import Context, TaskGroup
 from airflow.sdk.exceptions import AirflowSkipException
 
 from cpcore.operations.work import Reference
-from cpcore.spec.errors import InputError
 from cpcore.spec.jobs import SinkSpec
 from cpcore.spec.settings import CHOICES, Settings
 from cpcore_airflow.connections import connect
@@ -39,19 +38,15 @@ def _read(_given: None, context: Context) -> list[Reference]:
         categories, settings, params["engine"], params["shards"], examples, source.text, rules
     )
     sink = SinkSpec() if params["write_back"] else None
-    return single_run.start(source, fit, located(params["out"]), sink, connect)
+    report = (params["label_column"], params["report_text"])
+    return single_run.start(source, fit, located(params["out"]), sink, connect, *report)
 
 
-def _evaluate(reference: Reference, context: Context) -> None:
-    from cpcore.operations.single_run import score_against
+def _evaluate(reference: Reference, _context: Context) -> None:
+    from cpcore.operations.single_run import score_against_gold
 
-    column = context["params"]["label_column"]
-    try:
-        scores = score_against(column or "labels", reference, connect)
-    except InputError as error:
-        if column:
-            raise
-        raise AirflowSkipException(f"No gold labels to score against. {error}") from None
+    if not (scores := score_against_gold(reference, connect)):
+        raise AirflowSkipException("There are no gold labels to score against.")
     log.info("Accuracy %.3f, macro-F1 %.3f", scores.accuracy, scores.macro_f1)
 
 

@@ -1,0 +1,125 @@
+"""The commands that come before a run and after it: check, review, advise and diff."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cpcore.cli import options
+from cpcore.spec.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def check(
+    documents: options.Documents,
+    categories: options.Categories,
+    language: options.Language = None,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    query: options.Query = None,
+    as_json: options.Json = False,
+) -> None:
+    """Before any fit, show how each name is read, what supports it, and what to mend."""
+    from cpcore.cli import inputs, review_display
+    from cpcore.corpus.category_files import read_categories
+
+    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    listed = read_categories(categories)
+    from cpcore.review.names import check_names
+
+    findings = check_names(source, listed, language)
+    if as_json:
+        typer.echo(json.dumps(asdict(findings), indent=2))
+    else:
+        review_display.show_findings(findings)
+
+
+@app.command()
+def review(
+    model: options.Model,
+    documents: options.Documents,
+    out: options.TableOut,
+    rows: Annotated[int, typer.Option(min=1, max=5_000, help="How many to check.")] = 100,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    query: options.Query = None,
+) -> None:
+    """Write the documents most worth checking to a sheet, which goes back in as --examples."""
+    from cpcore.cli import inputs, terminal
+    from cpcore.corpus.outputs import check_output
+    from cpcore.corpus.writers import check_table_path, write_table
+    from cpcore.model.storage import load_model
+
+    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    check_table_path(out)
+    check_output(out, model, *inputs.paths_of(source))
+    if out.exists():
+        raise InputError(f"{out} exists, and may hold somebody's labels. Choose another --out.")
+    fitted = load_model(model)
+    from cpcore.review.sheet import review_sheet
+
+    sheet = review_sheet(fitted, source, rows)
+    write_table([sheet], sheet.schema, out)
+    terminal.line(f"Wrote {len(sheet):,} rows to {out}.")
+    terminal.line("In each, put x under `agree`, or the right category or none under `label`.")
+    terminal.line(f"Then run again with --examples {out}")
+
+
+@app.command()
+def advise(
+    sheet: Annotated[Path, typer.Argument(help="A sheet that `review` wrote.")],
+    categories: options.Categories,
+    url: Annotated[
+        str,
+        typer.Option(
+            "--url", metavar="URL", help="An OpenAI-compatible API. Its key is CPCORE_API_KEY."
+        ),
+    ],
+    model: Annotated[str, typer.Option(metavar="NAME", help="The language model to ask.")],
+    max_calls: Annotated[int, typer.Option(min=0, help="The most calls to make now.")] = 300,
+) -> None:
+    """Fill a sheet's empty labels from a language model. This sends those texts to --url."""
+    from cpcore.cli import progress, review_display
+    from cpcore.corpus.category_files import read_categories
+    from cpcore.review import advice
+    from cpcore.review.adviser import Adviser
+    from cpcore.spec.taxonomy import Taxonomy
+
+    adviser = Adviser(url, model, Taxonomy(read_categories(categories)))
+    with progress.counter("Ask the model", None) as advance:
+        outcome = advice.advise(sheet, adviser, max_calls, advance)
+    review_display.show_advice(outcome)
+
+
+@app.command()
+def diff(
+    before: Annotated[Path, typer.Argument(help="A run's folder, or a file of predictions.")],
+    after: Annotated[Path, typer.Argument(help="Another.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write each document that moved.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show which documents changed label between two runs."""
+    from cpcore.cli import review_display
+    from cpcore.corpus.outputs import check_output
+    from cpcore.corpus.writers import write_table
+    from cpcore.review.changes import MOVED, compare, predictions_in
+
+    changes = compare(before, after)
+    if out:
+        check_output(out, predictions_in(before), predictions_in(after))
+        write_table([changes.moved], MOVED, out)
+    if as_json:
+        moves = {"moved": len(changes.moved), "moves": [each._asdict() for each in changes.moves]}
+        typer.echo(json.dumps(vars(changes) | moves, indent=2))
+    else:
+        review_display.show_changes(changes)

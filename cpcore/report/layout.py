@@ -1,0 +1,46 @@
+"""A map of the corpus: like categories lie close, and each text lies among its nearest ones."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.manifold import TSNE
+from sklearn.utils.extmath import randomized_svd
+
+from cpcore.text.arrays import Floats, Integers, members_of, unit_rows
+
+_DIMENSIONS = 100
+_SHARPNESS, _OWN = 12, 0.7
+
+
+def topic_vectors(tfidf: sparse.csr_array) -> Floats:
+    """Where there is no encoder."""
+    dimensions = min(_DIMENSIONS, *tfidf.shape)
+    left, values, _ = randomized_svd(tfidf, dimensions, n_iter=2, random_state=0)
+    return unit_rows(left * values)
+
+
+def lay_out(features: Floats, groups: Integers) -> Floats:
+    """Points in the unit square. The groups are numbered from 0, with none left out."""
+    centres = unit_rows(members_of(groups, groups.max() + 1) @ features)
+    anchors = _anchors(centres)
+    pulls = softmax(_SHARPNESS * features @ centres.T, axis=1)
+    points = _OWN * anchors[groups] + (1 - _OWN) * pulls @ anchors
+    # Within a group, any two directions of what is left over spread its texts out.
+    directions = np.random.default_rng(0).normal(size=(features.shape[1], 2))
+    rest = features @ directions
+    rest -= (members_of(groups, len(centres)) @ rest / np.bincount(groups)[:, None])[groups]
+    points += rest / (rest.std() + 1e-9) * 0.13 / np.sqrt(len(centres))
+    return _in_unit_square(points)
+
+
+def _anchors(centres: Floats) -> Floats:
+    if (count := len(centres)) < 5:
+        angles = 2 * np.pi * (np.arange(count) + 0.5) / count
+        return np.asarray((np.column_stack([np.cos(angles), np.sin(angles)]) + 1) / 2)
+    method = "exact" if count < 200 else "barnes_hut"
+    layout = TSNE(perplexity=min(count / 2.5, 30), init="random", method=method, random_state=0)
+    return _in_unit_square(layout.fit_transform(centres))
+
+
+def _in_unit_square(points: Floats) -> Floats:
+    return np.asarray((points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9))

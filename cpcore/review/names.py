@@ -1,0 +1,189 @@
+"""`cpcore check`: what each name means to cpcore, what supports it, and what to mend."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+
+from cpcore.corpus.documents import Source, checked_batches
+from cpcore.corpus.sample import sample_texts
+from cpcore.lexicon.records import NAME, Hypothesis
+from cpcore.lexicon.relations import Thesaurus, hypernyms
+from cpcore.lexicon.rules import build_hypotheses
+from cpcore.lexicon.senses import sense_chances
+from cpcore.lexicon.spelling import spell_out
+from cpcore.spec.categories import Category
+from cpcore.spec.errors import InputError
+from cpcore.spec.paper import PaperSettings
+from cpcore.spec.settings import Limits
+from cpcore.spec.taxonomy import Taxonomy
+from cpcore.text.analysis import Analysis
+from cpcore.text.arrays import Integers
+from cpcore.text.english import analyser_for
+from cpcore.text.tokens import snippets_at, split_words
+from cpcore.text.trimming import Trimmer
+from cpcore.wordnet import Synset, load_wordnet
+
+_SAMPLE = Limits(documents=20_000, characters=10_000_000)
+_HITS, _ALTERNATIVES = 3, 4
+_RIVAL = 0.25  # the chance from which a sense that was not chosen is worth a look
+_CLEAR_PULL = 5.0  # in standard deviations
+_ALIKE = 0.8
+
+
+@dataclass(frozen=True)
+class Sense:
+    name: str
+    definition: str
+
+    @classmethod
+    def of(cls, sense: Synset) -> "Sense":
+        return cls(sense.name(), sense.definition())
+
+
+@dataclass(frozen=True)
+class Flag:
+    kind: str  # absent, misspelled, ambiguous or near-duplicate
+    why: str
+    edit: str
+
+
+@dataclass(frozen=True)
+class NameCheck:
+    id: str
+    read_as: str
+    senses: list[Sense]
+    alternatives: list[Sense]
+    named: int  # texts of the sample with the name
+    supported: int  # with it, or with a word that entails it
+    hits: list[str]
+    flags: list[Flag] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Findings:
+    texts: int
+    categories: list[NameCheck]
+
+
+def check_names(source: Source, categories: Sequence[Category], language: str | None) -> Findings:
+    batches = (batch["text"].to_pylist() for batch in checked_batches(source))
+    if not (texts := sample_texts(batches, _SAMPLE, seed=0)):
+        raise InputError("Every document is empty. Check the input, and --text-column.")
+    own = Trimmer(()).part(texts).own
+    thesaurus = Thesaurus(load_wordnet(None), analyser_for(language))
+    topics = spell_out(Taxonomy(categories), own.to_pylist(), thesaurus)
+    hypotheses = build_hypotheses(topics, thesaurus, PaperSettings().hyponym_depth)
+    checker = _Checker(thesaurus, own, thesaurus.analyser.analyse(own), len(topics))
+    checks = list(map(checker.check, topics, hypotheses))
+    for first, second in _near_duplicates(topics, hypotheses):
+        why = f"It means much the same as {checks[first].id!r}."
+        edit = "Make one an alias of the other, or give each a `description` that tells them apart."
+        checks[second].flags.append(Flag("near-duplicate", why, edit))
+    return Findings(len(texts), checks)
+
+
+class _Checker:
+    def __init__(
+        self, thesaurus: Thesaurus, texts: pa.Array, corpus: Analysis, topics: int
+    ) -> None:
+        self._fewest = max(len(corpus) / max(topics, 5) / 20, 1)
+        self._thesaurus, self._texts, self._corpus = thesaurus, texts, corpus
+        common = np.flatnonzero(corpus.document_frequency > 2)
+        self._words = [corpus.vocabulary.terms[term][:-2] for term in common]
+
+    def check(self, topic: Category, hypothesis: Hypothesis) -> NameCheck:
+        named = self._with_any([*hypothesis.names, *hypothesis.include])
+        related = [(rule.term,) for rule in hypothesis.rules if rule.share == 1]
+        supported = np.union1d(named, self._with_any(related))
+        chances = sense_chances(topic.name, self._thesaurus) if self._thesaurus.covers else {}
+        others = [sense for sense in chances if sense.name() not in hypothesis.senses]
+        flags = list(self._misspellings(topic.name))
+        if not flags and len(supported) < self._fewest:
+            why = f"Only {len(supported)} texts use it, or a word that entails it."
+            edit = "Add `aliases: [...]` in the texts' own words, or remove the category."
+            flags.append(Flag("absent", why, edit))
+        pulls = {sense: self._pull(sense, named, hypothesis) for sense in chances}
+        chosen = max((pull for sense, pull in pulls.items() if sense not in others), default=0)
+        favoured = [sense for sense in others if pulls[sense] > max(2 * chosen, _CLEAR_PULL)]
+        others = list(dict.fromkeys([*sorted(favoured, key=lambda each: -pulls[each]), *others]))
+        doubtful = favoured or (others and chances[others[0]] >= _RIVAL)
+        if doubtful and not (topic.senses or topic.description):
+            why = f"It may also mean {others[0].definition()!r}."
+            edit = f"If so, add `senses: [{others[0].name()}]`. If not, add a `description`."
+            flags.append(Flag("ambiguous", why, edit))
+        return NameCheck(
+            id=topic.id,
+            read_as=topic.name,
+            senses=[Sense.of(self._thesaurus.wordnet.synset(name)) for name in hypothesis.senses],
+            alternatives=list(map(Sense.of, others[:_ALTERNATIVES])),
+            named=len(named),
+            supported=len(supported),
+            hits=self._hits((named if len(named) else supported)[:_HITS], hypothesis),
+            flags=flags,
+        )
+
+    def _pull(self, sense: Synset, named: Integers, hypothesis: Hypothesis) -> float:
+        """How much commoner the sense's own words are in the texts that have the name."""
+        thesaurus, corpus = self._thesaurus, self._corpus
+        words = [*thesaurus.defining_nouns([sense]), *thesaurus.synonyms(hypernyms([sense]))]
+        names = {term for name in hypothesis.names for term in name}
+        terms = corpus.vocabulary.numbers(sorted({word.term for word in words} - names))
+        terms = terms[terms >= 0]
+        seen = corpus.content[named][:, terms].sum(axis=0)
+        # Long texts have more of every word.
+        expected = corpus.document_frequency[terms] * corpus.content[named].nnz / corpus.content.nnz
+        return float((seen - expected).sum() / np.sqrt(expected.sum() + 5))
+
+    def _with_any(self, names: Sequence[Sequence[str]]) -> Integers:
+        """The texts with every term of some name."""
+        numbered = (self._corpus.vocabulary.numbers(name) for name in names)
+        found = [
+            reduce(np.intersect1d, map(self._corpus.holding, terms))
+            for terms in numbered
+            if len(terms) and terms.min() >= 0
+        ]
+        return np.unique(np.concatenate([np.zeros(0, int), *found]))
+
+    def _hits(self, documents: Integers, hypothesis: Hypothesis) -> list[str]:
+        corpus = self._corpus
+        terms = corpus.vocabulary.numbers(rule.term for rule in hypothesis.rules)
+        is_name = [rule.kind == NAME for rule in hypothesis.rules]
+        places = []
+        for document in documents:
+            words = corpus.words[slice(*corpus.offsets[document : document + 2])]
+            places.append(np.argmax(np.isin(words, terms) + 2 * np.isin(words, terms[is_name])))
+        return snippets_at(self._texts.take(documents), np.array(places, int), reach=8)
+
+    def _misspellings(self, name: str) -> Iterator[Flag]:
+        """A word that neither WordNet nor the corpus has, and that is nearly one that they do."""
+        analyser = self._thesaurus.analyser
+        for word in split_words(name):
+            used = len(self._with_any([[analyser.term_of(word)]]))
+            if len(word) < 4 or not word.isalpha() or analyser.knows(word) or used > 2:
+                continue
+            lists = (self._words, analyser.forms_starting(word[0]))
+            close = (get_close_matches(word, words, 1, _ALIKE) for words in lists)
+            for right in next(filter(None, close), []):
+                mended = json.dumps(name.casefold().replace(word, right), ensure_ascii=False)
+                why = f"{word!r} is unknown, and is close to {right!r}."
+                yield Flag("misspelled", why, f"Write `name: {mended}`.")
+
+
+def _near_duplicates(
+    topics: Sequence[Category], hypotheses: Sequence[Hypothesis]
+) -> Iterator[tuple[int, int]]:
+    """Names with the same terms or the same sense, or one letter apart. Parents tell any apart."""
+    first_with: dict[object, int] = {}
+    for number, (topic, hypothesis) in enumerate(zip(topics, hypotheses, strict=True)):
+        letters = "".join(split_words(topic.name))
+        signs: list[object] = [frozenset(name) for name in hypothesis.names]
+        signs += {rule.target for rule in hypothesis.rules if rule.share == 1} - {""}
+        if len(letters) > 6 and letters.isalpha():
+            signs += [(letters[:at] + letters[at + 1 :],) for at in range(len(letters) + 1)]
+        earlier = {first_with.setdefault((topic.parent, sign), number) for sign in signs}
+        yield from ((other, number) for other in sorted(earlier - {number}))
