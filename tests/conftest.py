@@ -60,9 +60,13 @@ def run(documents, out, *options, categories=CATEGORIES):
 
 
 def contents(folder):
-    """Every file below the folder, but for stage artifacts."""
+    """Every file below the folder, but for stage artifacts and the lock."""
     files = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
-    return {name: path.read_bytes() for name, path in files.items() if name.parts[0] != "work"}
+    return {
+        name: path.read_bytes()
+        for name, path in files.items()
+        if name.parts[0] not in {"work", ".cpcore.lock"}
+    }
 
 
 def missing(reason):
@@ -131,3 +135,13 @@ def fit(frame, work):
         return NameClassifier(categories, work_dir=work, **options).fit(frame)
 
     return fitted
+
+
+@pytest.fixture
+def earlier(runs, tmp_path):
+    """A folder of results that must be the same when the test ends."""
+    folder = shutil.copytree(
+        runs["default"], tmp_path / "out", ignore=shutil.ignore_patterns("work")
+    )
+    yield folder
+    assert contents(folder) == contents(runs["default"])

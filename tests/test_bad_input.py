@@ -9,17 +9,7 @@ import sys
 import pytest
 
 from cpcore.encoder.files import MINILM, download_encoder
-from tests.conftest import CATEGORIES, contents, cpcore
-
-
-@pytest.fixture
-def earlier(runs, tmp_path):
-    """A folder of results that must be the same when the test ends."""
-    folder = shutil.copytree(
-        runs["default"], tmp_path / "out", ignore=shutil.ignore_patterns("work")
-    )
-    yield folder
-    assert contents(folder) == contents(runs["default"])
+from tests.conftest import CATEGORIES, cpcore
 
 
 def assert_refused(outcome, *words):

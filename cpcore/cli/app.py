@@ -1,10 +1,15 @@
 """The commands. Each imports what it needs when it runs, so `--help` is quick."""
 
 import json
+import sys
+from _thread import interrupt_main
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from threading import Timer
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -30,6 +35,7 @@ app = typer.Typer(
 
 
 def main() -> None:
+    sys.unraisablehook, usual = partial(_keep_interrupt, sys.unraisablehook), sys.unraisablehook
     try:
         with downloads:
             app(prog_name="cpcore")
@@ -39,6 +45,16 @@ def main() -> None:
     except OSError as error:
         typer.echo(f"Error: {error}. Check the path, its permissions and the free space.", err=True)
         raise SystemExit(2) from None
+    finally:
+        sys.unraisablehook = usual
+
+
+def _keep_interrupt(usual: Callable[[Any], object], unraisable: Any) -> None:
+    """Python drops a Ctrl-C that lands in a finaliser, so it is raised again a moment later."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        Timer(0.05, interrupt_main).start()
+    else:
+        usual(unraisable)
 
 
 def _print_version(wanted: bool) -> None:

@@ -76,7 +76,7 @@ def sheet_cells(path: Path, columns: Columns, _dialect: Dialect) -> Iterator[lis
         for about in book.sheets_metadata:
             if (about.typ, about.visible) != (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
                 continue
-            if not (sheet := book.get_sheet_by_name(about.name)).height:
+            if not (sheet := book.get_sheet_by_name(about.name, load_merged_cells=False)).height:
                 continue
             opening = islice(sheet.iter_rows(), sheet.total_height - sheet.height + 1 + _TITLE_ROWS)
             fits = [columns.named_in(map(str, row)) if any(row) else -1 for row in opening]

@@ -71,7 +71,7 @@ class Tally:
         owners = batch["label"].take(pc.list_parent_indices(evidence))
         columns = (owners, reasons.field("term"), reasons.field("kind"))
         for label, term, kind in zip(*(column.to_pylist() for column in columns), strict=True):
-            if term:
+            if term and not term.isdigit():
                 self._terms[label][term, kind] += 1
 
     def summary(self, about: About) -> Summary:

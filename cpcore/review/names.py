@@ -8,6 +8,7 @@ from functools import reduce
 
 import numpy as np
 import pyarrow as pa
+from nltk import edit_distance
 
 from cpcore.corpus.documents import Source, checked_batches
 from cpcore.corpus.sample import sample_texts
@@ -32,7 +33,7 @@ _SAMPLE = Limits(documents=20_000, characters=10_000_000)
 _HITS, _ALTERNATIVES = 3, 4
 _RIVAL = 0.25  # the chance from which a sense that was not chosen is worth a look
 _CLEAR_PULL = 5.0  # in standard deviations
-_ALIKE = 0.8
+_ALIKE = 0.7
 
 
 @dataclass(frozen=True)
@@ -107,15 +108,9 @@ class _Checker:
             why = f"Only {len(supported)} texts use it, or a word that entails it."
             edit = "Add `aliases: [...]` in the texts' own words, or remove the category."
             flags.append(Flag("absent", why, edit))
-        pulls = {sense: self._pull(sense, named, hypothesis) for sense in chances}
-        chosen = max((pull for sense, pull in pulls.items() if sense not in others), default=0)
-        favoured = [sense for sense in others if pulls[sense] > max(2 * chosen, _CLEAR_PULL)]
-        others = list(dict.fromkeys([*sorted(favoured, key=lambda each: -pulls[each]), *others]))
-        doubtful = favoured or (others and chances[others[0]] >= _RIVAL)
-        if doubtful and not (topic.senses or topic.description):
-            why = f"It may also mean {others[0].definition()!r}."
-            edit = f"If so, add `senses: [{others[0].name()}]`. If not, add a `description`."
-            flags.append(Flag("ambiguous", why, edit))
+        if chances and not (topic.senses or topic.description):
+            pulls = {sense: self._pull(sense, named, hypothesis) for sense in chances}
+            flags += _ambiguity(chances, pulls, others)
         return NameCheck(
             id=topic.id,
             read_as=topic.name,
@@ -126,6 +121,9 @@ class _Checker:
             hits=self._hits((named if len(named) else supported)[:_HITS], hypothesis),
             flags=flags,
         )
+
+    def _uses(self, word: str) -> int:
+        return len(self._with_any([[self._thesaurus.analyser.term_of(word)]]))
 
     def _pull(self, sense: Synset, named: Integers, hypothesis: Hypothesis) -> float:
         """How much commoner the sense's own words are in the texts that have the name."""
@@ -163,15 +161,33 @@ class _Checker:
         """A word that neither WordNet nor the corpus has, and that is nearly one that they do."""
         analyser = self._thesaurus.analyser
         for word in split_words(name):
-            used = len(self._with_any([[analyser.term_of(word)]]))
-            if len(word) < 4 or not word.isalpha() or analyser.knows(word) or used > 2:
+            if len(word) < 4 or not word.isalpha() or analyser.knows(word) or self._uses(word) > 2:
                 continue
-            lists = (self._words, analyser.forms_starting(word[0]))
-            close = (get_close_matches(word, words, 1, _ALIKE) for words in lists)
-            for right in next(filter(None, close), []):
+            known = {*self._words, *analyser.forms_starting(word[0])}
+            close = get_close_matches(word, known, 300, _ALIKE)
+            slips = {each: edit_distance(word, each, transpositions=True) for each in close}
+            if min(slips.values(), default=99) <= 1 + len(word) // 8:
+                right = min(slips, key=lambda each: (slips[each], -self._uses(each), each))
                 mended = json.dumps(name.casefold().replace(word, right), ensure_ascii=False)
                 why = f"{word!r} is unknown, and is close to {right!r}."
                 yield Flag("misspelled", why, f"Write `name: {mended}`.")
+
+
+def _ambiguity(
+    chances: dict[Synset, float], pulls: dict[Synset, float], unchosen: list[Synset]
+) -> Iterator[Flag]:
+    """The texts clearly favour a sense that was not chosen, or two senses are both common."""
+    best = max(pulls, key=pulls.__getitem__)
+    chosen = max((pull for sense, pull in pulls.items() if sense not in unchosen), default=0)
+    common = [sense for sense, chance in chances.items() if chance >= _RIVAL]
+    if pulls[best] > max(2 * chosen, _CLEAR_PULL):
+        why = f"The texts seem to use it as {best.definition()!r}."
+    elif len(common) > 1:
+        best, other, *_ = sorted(common, key=lambda sense: -pulls[sense])
+        why = f"It may mean {best.definition()!r}, or {other.definition()!r}."
+    else:
+        return
+    yield Flag("ambiguous", why, f"Add `senses: [{best.name()}]` or another, or a `description`.")
 
 
 def _near_duplicates(

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import urllib3
 
+from cpcore import summarize
 from cpcore.operations import training
 from cpcore.operations.registry import Registry
 from cpcore.server.address import Address
@@ -108,7 +109,7 @@ def test_log_in_trigger_a_run_and_open_its_report(site, documents, runs, tmp_pat
         site.api.finish("cpcore_run", run)
         page.goto(f"{site.api.url}/dags/cpcore_run/runs/{quote(run)}")
         page.get_by_title("Report", exact=True).click()
-        heading = page.frame_locator("iframe").get_by_role("heading").inner_text()
+        heading = page.frame_locator("iframe").get_by_role("heading", level=1).inner_text()
     assert heading == "1,200 documents in 6 categories"
     assert contents(tmp_path / "model") == contents(runs["default"] / "model")
     assert contents(tmp_path) == contents(runs["default"])
@@ -121,6 +122,30 @@ def test_log_in_trigger_a_run_and_open_its_report(site, documents, runs, tmp_pat
     assert [set(each) for each in references] == [{"folder", "shard", "shards"}] * 2
     link = site.api("GET", f"{path}/links")["extra_links"]["Report"]
     assert site.api.request("GET", link).data == (tmp_path / "report.html").read_bytes()
+
+
+def test_the_summarize_dag_maps_over_groups_and_agrees_with_python(site, frame, tmp_path):
+    texts = frame[frame["labels"].isin(["animal", "plant"])][:80]
+    texts.to_csv(path := tmp_path / "texts.csv")
+    conf = {"documents": str(path), "out": str(tmp_path / "out"), "group_column": "labels"}
+    site.api.wait_for_dag("cpcore_summarize")
+    body = {"logical_date": None, "conf": conf}
+    run = site.api("POST", "dags/cpcore_summarize/dagRuns", body)["dag_run_id"]
+    site.api.finish("cpcore_summarize", run)
+    assert sum(task["map_index"] >= 0 for task in site.api.tasks("cpcore_summarize", run)) == 2
+    expected = summarize(texts, group_column="labels").reset_index(drop=True)
+    assert pd.read_parquet(tmp_path / "out/summaries.parquet").equals(expected)
+
+
+@pytest.mark.slow
+def test_the_reproduce_dag_maps_over_corpora_and_variants(site, shared, tmp_path):
+    conf = {"corpora": [str(shared / "reuters10")], "variants": ["Cosine"], "seeds": 1}
+    site.api.wait_for_dag("cpcore_reproduce")
+    body = {"logical_date": None, "conf": conf | {"out": str(tmp_path)}}
+    run = site.api("POST", "dags/cpcore_reproduce/dagRuns", body)["dag_run_id"]
+    site.api.finish("cpcore_reproduce", run)
+    assert sum(task["map_index"] >= 0 for task in site.api.tasks("cpcore_reproduce", run)) == 2
+    assert "| Cosine" in (tmp_path / "contextual-preferences.md").read_text()
 
 
 @pytest.mark.parametrize("wrong", [{"preset": "best"}, {"out": ""}, {"shards": 0}])
