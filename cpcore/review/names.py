@@ -1,6 +1,7 @@
 """`cpcore check`: what each name means to cpcore, what supports it, and what to mend."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -12,6 +13,7 @@ from nltk import edit_distance
 
 from cpcore.corpus.documents import Source, checked_batches
 from cpcore.corpus.sample import sample_texts
+from cpcore.lexicon.names import ALTERNATIVES
 from cpcore.lexicon.records import NAME, Hypothesis
 from cpcore.lexicon.relations import Thesaurus, hypernyms
 from cpcore.lexicon.rules import build_hypotheses
@@ -104,8 +106,8 @@ class _Checker:
         chances = sense_chances(topic.name, self._thesaurus) if self._thesaurus.covers else {}
         others = [sense for sense in chances if sense.name() not in hypothesis.senses]
         flags = list(self._misspellings(topic.name))
-        if not flags and len(supported) < self._fewest:
-            why = f"Only {len(supported)} texts use it, or a word that entails it."
+        if not flags and len(supported) < self._fewest and not self._has_each_part(hypothesis):
+            why = f"Texts that use it, or a word that entails it: {len(supported)}."
             edit = "Add `aliases: [...]` in the texts' own words, or remove the category."
             flags.append(Flag("absent", why, edit))
         if chances and not (topic.senses or topic.description):
@@ -121,6 +123,13 @@ class _Checker:
             hits=self._hits((named if len(named) else supported)[:_HITS], hypothesis),
             flags=flags,
         )
+
+    def _has_each_part(self, hypothesis: Hypothesis) -> bool:
+        """A text seldom has all the words of a longer name, so it is enough that each is in use."""
+        parts = defaultdict(list)
+        for rule in hypothesis.rules:
+            parts[rule.part].append([rule.term])
+        return "" not in parts and all(len(self._with_any(own)) for own in parts.values())
 
     def _uses(self, word: str) -> int:
         return len(self._with_any([[self._thesaurus.analyser.term_of(word)]]))
@@ -197,8 +206,10 @@ def _near_duplicates(
     first_with: dict[object, int] = {}
     for number, (topic, hypothesis) in enumerate(zip(topics, hypotheses, strict=True)):
         letters = "".join(split_words(topic.name))
-        signs: list[object] = [frozenset(name) for name in hypothesis.names]
-        signs += {rule.target for rule in hypothesis.rules if rule.share == 1} - {""}
+        signs: list[object] = [frozenset(hypothesis.names)]
+        if not ALTERNATIVES.search(topic.name):
+            signs += map(frozenset, hypothesis.names)
+            signs += {rule.target for rule in hypothesis.rules if rule.share == 1} - {""}
         if len(letters) > 6 and letters.isalpha():
             signs += [(letters[:at] + letters[at + 1 :],) for at in range(len(letters) + 1)]
         earlier = {first_with.setdefault((topic.parent, sign), number) for sign in signs}

@@ -10,7 +10,6 @@ from itertools import combinations, repeat
 from typing import Self, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 
 from cpcore.spec.errors import InputError
 from cpcore.text.arrays import Flags, Floats, Integers, offsets_of
@@ -18,7 +17,7 @@ from cpcore.text.tokens import Tokens
 
 Shape: TypeAlias = tuple[int, ...]
 
-MAX_TOKENS = 5_000_000
+MAX_TOKENS = 5_000_000  # which also keeps a key and its place within 64 bits
 GAP = "_"
 _BLOCK = 16_384
 _REACH = 3  # words on each side of a pivot
@@ -57,14 +56,16 @@ class _Groups:
 
     @classmethod
     def repeated(cls, starts: Integers, keys: Integers) -> Self:
-        groups = pa.array(keys).dictionary_encode().indices.to_numpy()
-        counts = np.bincount(groups)
-        kept = counts > 1
-        uses = np.flatnonzero(kept[groups])
-        starts, groups = starts[uses], (np.cumsum(kept, dtype=np.int32) - 1)[groups[uses]]
-        first = np.empty(np.count_nonzero(kept), np.int32)
-        first[groups] = starts
-        return cls(starts, groups, counts[kept].astype(np.int32), first)
+        # Sorting each key with its place behind it is several times faster than an argsort.
+        size = np.uint64(max(len(keys), 1))
+        packed = np.sort(keys.astype(np.uint64) * size + np.arange(len(keys), dtype=np.uint64))
+        ordered = packed // size
+        same = np.concatenate([[False], ordered[1:] == ordered[:-1], [False]])
+        uses = np.flatnonzero((same[:-1] | same[1:])[: len(keys)])
+        starts, opens = starts[(packed[uses] - ordered[uses] * size).astype(np.int64)], ~same[uses]
+        firsts = np.flatnonzero(opens)
+        counts = np.diff(firsts, append=len(uses)).astype(np.int32)
+        return cls(starts, np.cumsum(opens, dtype=np.int32) - 1, counts, starts[firsts])
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -100,7 +101,7 @@ def find_units(tokens: Tokens) -> list[Units]:
 
 
 def _count(tokens: Tokens) -> dict[Shape, _Groups]:
-    """A few first words at a time, so that the hash tables stay in the processor's cache."""
+    """A few first words at a time, so that the work stays in the processor's cache."""
     order = np.argsort(tokens.words, kind="stable").astype(np.int32)
     firsts = tokens.words[order]
     cuts = np.unique(np.searchsorted(firsts, firsts[_BLOCK::_BLOCK]))
@@ -116,10 +117,11 @@ def _count_from(starts: Integers, words: Integers, sentences: Integers) -> dict[
         sentences[places] == sentences[starts], words.take(places, mode="clip"), -1
     )
     counted = {_COUNTED[0]: _Groups.repeated(np.arange(len(starts), dtype=np.int32), following[0])}
+    forms = int(following.max(initial=0)) + 1
     for shape in _COUNTED[1:]:
         shorter = counted[shape[:-1]]
         last = following[shape[-1]][shorter.starts]
-        keys = shorter.groups.astype(np.int64) << 32 | last
+        keys = shorter.groups.astype(np.int64) * forms + last
         counted[shape] = _Groups.repeated(shorter.starts[last >= 0], keys[last >= 0])
     return {
         shape: replace(own, starts=starts[own.starts], first=starts[own.first])
