@@ -16,6 +16,7 @@ _POLL_SECONDS = 0.05
 class Cost:
     seconds: float
     peak_bytes: int
+    log: str = ""
 
 
 def measure(module: str, *arguments: object) -> Cost:
@@ -28,12 +29,13 @@ def measure(module: str, *arguments: object) -> Cost:
                 with suppress(psutil.NoSuchProcess):
                     family = [watched, *watched.children(recursive=True)]
                     peak = max(peak, sum(each.memory_info().rss for each in family))
-                time.sleep(_POLL_SECONDS)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
         seconds = time.perf_counter() - start
+        log.seek(0)
         if process.returncode:
-            log.seek(0)
             raise SystemExit(f"{' '.join(command)} failed:\n{log.read()}")
-    return Cost(seconds, peak)
+        return Cost(seconds, peak, log.read())
 
 
 def print_row(*cells: str) -> None:

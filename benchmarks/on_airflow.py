@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as pq
 
-from benchmarks.measure import measure
+from benchmarks.measure import Cost, measure
 from cpcore.encoder.files import MINILM, download_encoder
 from stack.local_airflow import LocalAirflow
 from stack.rest import RestApi
@@ -19,10 +19,8 @@ from stack.service import free_port
 _DAG = "cpcore_run"
 
 
-def main(corpus: Path, scratch: Path) -> None:
-    download_encoder(MINILM)
-    documents, categories = corpus / "documents.parquet", corpus / "categories.yaml"
-    cli = measure("cpcore", "run", documents, "--categories", categories, "--out", scratch / "cli")
+def time_dag(documents: Path, categories: Path, scratch: Path) -> Cost:
+    """From its trigger. The results go to `dag` in `scratch`, and the log is each task's time."""
     with LocalAirflow(scratch / "home", scratch, free_port()) as airflow:
         api = RestApi(airflow.url, airflow.password)
         api.wait_for_dag(_DAG)
@@ -30,10 +28,20 @@ def main(corpus: Path, scratch: Path) -> None:
         start = time.perf_counter()
         api.finish(_DAG, run := api.trigger(_DAG, **{name: str(conf[name]) for name in conf}))
         seconds = time.perf_counter() - start
-        for task in api.tasks(_DAG, run):
-            print(f"{task['task_id']:<48}{task['duration'] or 0:6.1f} s")
+        tasks = api.tasks(_DAG, run)
+    return Cost(seconds, 0, "\n".join(f"{t['task_id']} {t['duration'] or 0:.1f} s" for t in tasks))
+
+
+def main(corpus: Path, scratch: Path) -> None:
+    download_encoder(MINILM)
+    documents, categories = corpus / "documents.parquet", corpus / "categories.yaml"
+    cli = measure("cpcore", "run", documents, "--categories", categories, "--out", scratch / "cli")
+    dag = time_dag(documents, categories, scratch)
+    print(dag.log)
     first, second = (pq.read_table(scratch / by / "predictions.parquet") for by in ("cli", "dag"))
-    print(f"CLI {cli.seconds:.1f} s, Airflow {seconds:.1f} s: {seconds - cli.seconds:+.1f} s")
+    print(
+        f"CLI {cli.seconds:.1f} s, Airflow {dag.seconds:.1f} s: {dag.seconds - cli.seconds:+.1f} s"
+    )
     if first != second:
         raise SystemExit("The predictions differ.")
     print("The predictions are the same.")

@@ -23,7 +23,7 @@ from cpcore.encoder.files import MINILM
 from cpcore.lexicon.rule_files import read_rules
 from cpcore.model.explain import Explanation, explain_text
 from cpcore.model.fitted import Model
-from cpcore.model.predict import Predictions, predict_batch
+from cpcore.model.predict import Predictions, predict_batches
 from cpcore.model.storage import load_model, save_model
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import run_stages
@@ -231,7 +231,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _predict(self, X: Any) -> Iterator[Predictions]:
         model = self._model()
-        return (predict_batch(model, batch) for batch in self._source(X).batches())
+        return (found for _, found in predict_batches(model, self._source(X).batches()))
 
     def _source(self, X: Any) -> MemorySource:
         return MemorySource(texts_of(X, self.text_column))

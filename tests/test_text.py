@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
-from cpcore.text.tokens import split_sentences, split_words
+from cpcore.text.tokens import split_sentences, split_words, tokenise
 from cpcore.wordnet import load_wordnet
+from tests.strategies import as_arrow
 
 PIECES = "outer space interest rates Mr. the . \n\n e-mail geese ¶ 東京"
 WORDS = st.sampled_from(PIECES.split(" "))
@@ -97,3 +98,12 @@ def test_the_analyser_and_its_output_survive_as_tables(analyser):
     )
     assert terms_by_document(copy) == terms_by_document(analyser.analyse(texts))
     assert len(set(copy.sentences)) == 3
+
+
+@given(st.lists(st.text("aAsStx1.'&#+-_ \né", max_size=25) | st.text(max_size=9), max_size=30))
+def test_a_batch_has_the_words_of_each_of_its_texts(texts):
+    tokens = tokenise(as_arrow(texts))
+    found = [tokens.forms[word] for word in tokens.words]
+    assert found == [
+        word for text in texts for chunk in text.split() for word in split_words(chunk)
+    ]

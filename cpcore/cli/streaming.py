@@ -13,9 +13,8 @@ from cpcore.corpus.kept_columns import write_predictions
 from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output
 from cpcore.corpus.writers import check_table_path
-from cpcore.encoder.vectors import load_encoder
 from cpcore.files import Folder
-from cpcore.model.predict import predict_batch
+from cpcore.model.predict import predict_batches
 from cpcore.model.storage import load_model, model_version
 from cpcore.report.summary import Summary, Tally
 
@@ -34,8 +33,6 @@ def predict_stream(
     kept, fitted = inputs.kept_from(source, keep_columns), load_model(model)
     if min_score is not None:
         fitted = fitted.with_min_score(min_score)
-    if fitted.about.encoder:
-        load_encoder(fitted.about.encoder)  # Fail now, not at the first unsure text.
     if isinstance(source, IndexSource) and not source.id_column:
         total = source.count()
     else:
@@ -45,8 +42,8 @@ def predict_stream(
     tally, ledger, stamp = Tally(), Ledger(), Stamp.from_now(model_version(model))
 
     def predictions() -> Iterator[pa.Table]:
-        for batch in progress.track_rows(source.batches(), total, "Predict"):
-            table = predict_batch(fitted, batch).table
+        batches = progress.track_rows(source.batches(), total, "Predict")
+        for batch, (table, _chances) in predict_batches(fitted, batches):
             tally.add(table)
             if sink:
                 sink.write([(batch, stamp.on(table, batch))], ledger)

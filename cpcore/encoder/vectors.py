@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import Semaphore
 
 import numpy as np
 from joblib import cpu_count
@@ -32,6 +33,7 @@ class Encoder:
     def __init__(self, spec: EncoderSpec) -> None:
         folder = download_encoder(spec)
         self._origin: Floats | float = 0.0
+        self._cores = Semaphore(cpu_count())  # Several batches may be encoding at once.
         try:
             self.run = (on_onnxruntime if spec.is_onnx else on_sentence_transformers)(spec, folder)
             self.width = len(self.run(_UNRELATED[0]))
@@ -50,9 +52,13 @@ class Encoder:
         """A vector for the opening of each text."""
         # One text a call: quantisation and padding would let a batch change its members' vectors.
         with ThreadPoolExecutor(cpu_count()) as pool:
-            vectors = list(pool.map(self.run, (text.lstrip()[:_MOST_CHARACTERS] for text in texts)))
+            vectors = list(pool.map(self._run_in_turn, texts))
         rows = unit_rows(np.array(vectors, np.float32).reshape(len(texts), self.width))
         return unit_rows(rows - self._origin)
+
+    def _run_in_turn(self, text: str) -> Floats:
+        with self._cores:
+            return self.run(text.lstrip()[:_MOST_CHARACTERS])
 
     def encode_groups(self, groups: Sequence[Sequence[str]]) -> Floats:
         """The mean direction of each group of texts."""

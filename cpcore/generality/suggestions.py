@@ -8,8 +8,8 @@ from cpcore.generality.summaries import Cluster, describe, rows_by_cluster
 from cpcore.text.arrays import Flags, Floats, Integers
 
 _NEIGHBOURS = 15
-_DOUBTED = 0.09  # the share of labelled texts that are looked at again
-_SWOLLEN = 1.5
+_DOUBTED = 0.11  # the share of labelled texts that are looked at again
+_SWOLLEN = 1.9
 _MOST, _SMALLEST = 8, 5
 
 

@@ -1,12 +1,18 @@
 """Predict. A text's answer depends on that text and the model alone."""
 
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from joblib import cpu_count
 
 from cpcore.corpus.predictions import DECIMALS, PREDICTIONS
+from cpcore.encoder.vectors import load_encoder
 from cpcore.model import reasons
 from cpcore.model.decide import Decisions
 from cpcore.model.fitted import Model
@@ -14,11 +20,28 @@ from cpcore.model.judge import Judgement, judge_by_rules, judge_by_student
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Flags, Floats, Integers, offsets_of
 
+_MOST_AT_ONCE = 4  # batches, each of which holds its own working memory
 
-@dataclass(frozen=True)
-class Predictions:
+
+class Predictions(NamedTuple):
     table: pa.Table  # of PREDICTIONS
     chances: Floats  # documents by the taxonomy's classes
+
+
+def predict_batches(
+    model: Model, batches: Iterable[pa.Table], encoded: dict[str, Floats] | None = None
+) -> Iterator[tuple[pa.Table, Predictions]]:
+    """Each batch with its predictions, in order. Most of the work frees the interpreter's lock."""
+    if model.about.encoder:
+        load_encoder(model.about.encoder)  # Once, and failing now and not at the first unsure text.
+    workers = min(cpu_count(), _MOST_AT_ONCE)
+    pending: deque[tuple[pa.Table, Future[Predictions]]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for batch in batches:
+            pending.append((batch, pool.submit(predict_batch, model, batch, encoded)))
+            if len(pending) == workers:
+                yield pending[0][0], pending.popleft()[1].result()
+        yield from ((batch, future.result()) for batch, future in pending)
 
 
 def predict_batch(

@@ -6,7 +6,7 @@ from cpcore.bootstrap.several import Thresholds
 from cpcore.bootstrap.student import Student
 from cpcore.model.answers import Answers
 from cpcore.model.fitted import About, Model
-from cpcore.model.predict import predict_batch
+from cpcore.model.predict import predict_batches
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
@@ -50,5 +50,6 @@ def model(given: Artifacts, _shard: Shard) -> Output:
 
 
 def predict(given: Artifacts, shard: Shard) -> Output:
-    for batch in given["ingest"].batches("documents", shard):
-        yield "predictions", predict_batch(given.model, batch, given.encoded).table
+    batches = given["ingest"].batches("documents", shard)
+    for _, predictions in predict_batches(given.model, batches, given.encoded):
+        yield "predictions", predictions.table

@@ -1,8 +1,7 @@
-"""Cut texts into sentences and words. Python sees each distinct chunk once; Arrow does the rest."""
+"""Cut texts into sentences and words. Each distinct chunk between spaces is split once."""
 
 import unicodedata
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +24,8 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE,
 )
+# Chunks in which `_WORD` may find something other than the runs of letters and digits.
+_NOT_PLAIN = r"[^\x00-\x7f]|[a-zA-Z]['&#+]|(?:^|[^a-zA-Z0-9])[a-zA-Z]\.[a-zA-Z](?:[^a-zA-Z]|$)"
 _PARAGRAPH = "¶"
 _SENTENCE_END = rf"""[.!?…。{_PARAGRAPH}]["'”’)\]]*$"""  # noqa: RUF001
 _ABBREVIATION = r"(?i)^\W*((\pL\.)+|(mr|mrs|ms|dr|prof|st|jr|vs|inc|corp|co|ltd|fig|approx)\.)$"
@@ -53,9 +54,9 @@ def split_words(text: str) -> list[str]:
 
 def tokenise(texts: pa.Array) -> Tokens:
     distinct, chunks, chunk_sentences, chunk_offsets = _chunk(texts)
-    pieces = list(map(split_words, distinct.to_pylist()))
-    forms = pa.array(list(chain.from_iterable(pieces)), pa.string()).dictionary_encode()
-    piece_offsets = offsets_of(np.fromiter(map(len, pieces), np.int32, len(pieces)))
+    pieces = _split_each(distinct)
+    forms = pieces.flatten().dictionary_encode()
+    piece_offsets = offsets_of(pieces.value_lengths().to_numpy())
     lengths = np.diff(piece_offsets)[chunks]
     return Tokens(
         forms=forms.dictionary.to_pylist(),
@@ -78,13 +79,24 @@ def snippets_at(texts: pa.Array, words: Integers, reach: int = 12) -> list[str]:
     """Of each text, its word with that number and up to `reach` on each side, as written."""
     distinct, chunks, sentences, offsets = _chunk(texts)
     written = np.array(distinct.to_pylist(), object)
-    ends = np.cumsum(np.array([len(split_words(chunk)) for chunk in written], np.int64)[chunks])
+    ends = np.cumsum(_split_each(distinct).value_lengths().to_numpy()[chunks])
     snippets = []
     for at in np.searchsorted(ends, np.append(0, ends)[offsets[:-1]] + words, side="right"):
         near = slice(max(at - reach, 0), at + reach + 1)
         own = chunks[near][sentences[near] == sentences[at]]
         snippets.append(" ".join(written[own]).replace(_PARAGRAPH, "").strip())
     return snippets
+
+
+def _split_each(chunks: pa.Array) -> pa.ListArray:
+    """`split_words` of each. Most are plain runs of ASCII, which Arrow splits many times faster."""
+    chunks = chunks.cast(pa.string())
+    special = pc.match_substring_regex(chunks, _NOT_PLAIN)
+    spaced = pc.replace_substring_regex(pc.ascii_lower(chunks), "[^a-z0-9]+", " ")
+    words = (" ".join(split_words(chunk)) for chunk in chunks.filter(special).to_pylist())
+    spaced = pc.ascii_trim(pc.replace_with_mask(spaced, special, pa.array(words, pa.string())), " ")
+    lists = pc.split_pattern(pc.if_else(pc.equal(spaced, ""), None, spaced), " ")
+    return lists.fill_null([])
 
 
 def _chunk(texts: pa.Array) -> tuple[pa.Array, Integers, Integers, Integers]:
