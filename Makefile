@@ -9,14 +9,14 @@ PORT ?= 8080
 CORPORA ?= ../shared/data/newsgroups
 export CPCORE_SERVERS ?= $(CURDIR)/build/servers
 
-.PHONY: demo airflow test test-slow lint servers encoders benchmark requirements
+.PHONY: demo airflow test test-slow lint servers encoders benchmark reference requirements
 
 demo: $(CORE)
 	$(BIN)/python -m examples.glosses $(DEMO)/glosses.csv
 	$(BIN)/cpcore run $(DEMO)/glosses.csv --categories examples/categories.yaml --out $(DEMO)
 
 airflow: $(EVERYTHING)
-	test -f out/airflow/glosses.csv || $(BIN)/python -m examples.glosses out/airflow/glosses.csv 8
+	test -f out/airflow/glosses.csv || $(BIN)/python -m examples.glosses out/airflow/glosses.csv --days 8
 	$(BIN)/python -m stack out/airflow/home examples/jobs $(PORT)
 
 test: $(EVERYTHING)
@@ -39,6 +39,9 @@ encoders: $(EVERYTHING)
 
 benchmark: $(EVERYTHING)
 	$(BIN)/python -m benchmarks.compare $(CORPORA) $(OPTIONS)
+
+reference: $(CORE)
+	$(BIN)/python -m examples.reference > docs/reference.md
 
 # Pin the newest versions that pyproject.toml allows.
 requirements:

@@ -3,14 +3,10 @@
 The `labels` column is the topic file in which WordNet's lexicographers put each sense. It is for
 `cpcore evaluate` only. WordNet 3.0 is copyright 2006 by Princeton University, under a licence that
 allows redistribution.
-
-Usage: python -m examples.glosses OUT.csv [DAYS]
-
-With DAYS, each row gets a made-up time, `created`, within that many days before now.
 """
 
+import argparse
 import csv
-import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -38,8 +34,8 @@ def glosses(size: int = 5_000) -> list[dict[str, str]]:
     return sorted(rows, key=lambda row: stable_hash(row["id"]))[:size]
 
 
-def main(out: Path, days: int = 0) -> None:
-    rows, now = glosses(), datetime.now(UTC)
+def main(out: Path, size: int, days: int) -> None:
+    rows, now = glosses(size), datetime.now(UTC)
     for number, row in enumerate(rows if days else []):
         row["created"] = timestamp(now - timedelta(days * number / len(rows)))
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -50,4 +46,8 @@ def main(out: Path, days: int = 0) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="a CSV file")
+    parser.add_argument("--size", type=int, default=5_000)
+    parser.add_argument("--days", type=int, default=0, help="make up times, this far back")
+    main(**vars(parser.parse_args()))

@@ -132,6 +132,7 @@ def run(
     display.show_model(given.model.about)
     display.show_suggestions(publish.overview_of(given)["suggestions"])
     display.show_paths(predictions=folder.predictions, report=folder.report, model=folder.model)
+    display.show_outdated(folder.outdated)
     if target:
         display.show_ledger(publish.write_labels(given, target, stamp, Folder(str(out))))
 

@@ -60,6 +60,11 @@ def show_suggestions(suggestions: Sequence["Suggestion"]) -> None:
         line(f"Categories that the list may lack: {', '.join(named)}.")
 
 
+def show_outdated(paths: Sequence[Path]) -> None:
+    for path in paths:
+        line(f"Note: {path} is not of this run. Add --format {path.suffix[1:]} to replace it.")
+
+
 def show_ledger(ledger: "Ledger") -> None:
     line(f"Sink: {ledger}.")
 

@@ -52,7 +52,7 @@ def csv_cells(path: Path, columns: Columns, dialect: Dialect) -> Iterator[list[s
             yield (header := next(rows))
             names = _numbered(header)
             wanted = Columns(columns.required, columns.optional).find(names, path).values()
-            needed = max(map(names.index, wanted), default=0) + 1 if columns.required else 1
+            needed = max(map(names.index, wanted)) + 1 if columns.required else 1
             for cells in filter(None, rows):
                 blank = not "".join(cells).strip()
                 if not blank and (len(cells) < needed or "".join(cells[len(header) :]).strip()):

@@ -66,6 +66,12 @@ class RunFolder:
                     )
             yield
 
+    @property
+    def outdated(self) -> list[Path]:
+        """Predictions in other formats. They stay, since somebody may have worked in them."""
+        paths = (self.path / f"predictions.{kind}" for kind in TableFormat)
+        return [path for path in paths if path.name not in self._files and path.exists()]
+
     def publish(
         self,
         given: Artifacts,
