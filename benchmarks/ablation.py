@@ -30,7 +30,7 @@ def measure(corpus: Corpus) -> Iterator[Figures]:
     given = advance(job, Store(corpus.work_dir), stages_for(Preset.DEFAULT, "bootstrap")[:-1], 1)
     whole, evidence = gather_material(given), given["evidence"].table("evidence")
     parts = given.trimmer.part(corpus.test["text"].tolist())
-    own = given.analyser.analyse(parts.own).restrict(given.vocabulary)
+    own = given.analyser.analyse(parts.own, given.vocabulary)
     counts = parts.counts(own, given.analyser)
     ids = np.array([topic.id for topic in job.taxonomy.topics])
 

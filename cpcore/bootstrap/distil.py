@@ -19,6 +19,8 @@ _HELD_OUT_EVERY = 5
 _LEAST_UNSURE = 0.15
 # Unsure texts for each one on which student and teacher differ. Short ones are cheap to encode.
 _UNSURE_IF_LONG, _UNSURE_IF_SHORT = 1.5, 4.0
+# From a large corpus the student learns more words, and each unsure text's cost is paid most often.
+_MANY_TEXTS, _UNSURE_IF_MANY, _LEAST_IF_MANY = 30_000, 1.3, 0.1
 _HEAD_WEIGHT = 0.25  # beside 1 for the sparse model
 _CLEARLY_USUAL = 2.0  # a logit
 _WORTH_A_SECOND_FIT = 0.2
@@ -87,6 +89,8 @@ def _unsure_share(material: Material, teaching: Teaching, rows: Integers, margin
     outside = teaching.outside[rows] >= 0.5
     differs = margins[:, :-1].argmax(axis=1) != teaching.beliefs[rows].argmax(axis=1)
     differs = np.where(outside, margins[:, -1] < 0, differs)
+    if material.counts.shape[0] >= _MANY_TEXTS:
+        return float(np.clip(_UNSURE_IF_MANY * differs.mean(), _LEAST_IF_MANY, 1))
     each = _UNSURE_IF_SHORT + (_UNSURE_IF_LONG - _UNSURE_IF_SHORT) * material.fullness
     return float(np.clip(each * differs.mean(), _LEAST_UNSURE, 1))
 

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import json
 import sys
 from _thread import interrupt_main
@@ -35,6 +36,9 @@ app = typer.Typer(
 
 
 def main() -> None:
+    # The work makes millions of small objects and few cycles, and its threads wait on each other.
+    gc.set_threshold(200_000)
+    sys.setswitchinterval(0.0005)
     sys.unraisablehook, usual = partial(_keep_interrupt, sys.unraisablehook), sys.unraisablehook
     try:
         with downloads:

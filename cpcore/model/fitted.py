@@ -113,7 +113,7 @@ class Model:
     def read(self, texts: pa.Array | Sequence[str]) -> tuple[Parts, Analysis]:
         """Each text's parts, and the terms of its own part."""
         parts = self.part(texts)
-        return parts, self.analyser.analyse(parts.own).restrict(self.vocabulary)
+        return parts, self.analyser.analyse(parts.own, self.vocabulary)
 
     def to_tables(self) -> Tables:
         optional = {"boilerplate": self.trimmer, "thresholds": self.thresholds}

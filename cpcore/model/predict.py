@@ -39,7 +39,7 @@ def predict_batches(
     with ThreadPoolExecutor(workers) as pool:
         for batch in batches:
             pending.append((batch, pool.submit(predict_batch, model, batch, encoded)))
-            if len(pending) == workers:
+            if len(pending) > workers:
                 yield pending[0][0], pending.popleft()[1].result()
         yield from ((batch, future.result()) for batch, future in pending)
 
@@ -108,7 +108,8 @@ def _reasons(model: Model, corpus: Analysis, judged: Judgement, chosen: Flags) -
     if student := model.student:
         # A lone category's terms are those that speak against fitting none.
         weights = student.terms.weights if chosen.shape[1] > 1 else -student.terms.weights[:, 1:]
-        own = judged.features * (corpus.counts > 0)
+        explained = np.isin(np.arange(len(top)), pa.concat_tables(tiers)["document"].to_numpy())
+        own = judged.features * (corpus.counts > 0) * ~explained[:, None]
         tiers.append(reasons.term_reasons(model, weights, own, top))
         if student.second:
             everyone = np.ones(len(top), bool)

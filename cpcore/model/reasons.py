@@ -27,10 +27,9 @@ def rule_reasons(model: Model, matches: pa.Table, labelled: Flags) -> pa.Table:
     """`labelled` is documents by categories."""
     documents, weights = matches["document"].to_numpy(), matches["weight"].to_numpy()
     kept = _strongest(documents, weights * labelled[documents, matches["category"].to_numpy()])
-    rules = model.context.rules.take(matches["rule"].to_numpy()[kept])
-    return _reasons(
-        documents[kept], _spelled(rules["term"].to_pylist()), rules["kind"], weights[kept]
-    )
+    rules = matches["rule"].to_numpy()[kept]
+    terms = model.vocabulary.spelled.take(model.context.rule_terms[rules])
+    return _reasons(documents[kept], terms, model.context.rules["kind"].take(rules), weights[kept])
 
 
 def term_reasons(
@@ -39,7 +38,7 @@ def term_reasons(
     cells = features.tocoo()
     weights = cells.data * term_weights[cells.col, best[cells.row]]
     kept = _strongest(cells.row, weights * model.vocabulary.is_content[cells.col])
-    terms = _spelled([model.vocabulary.terms[term] for term in cells.col[kept].tolist()])
+    terms = model.vocabulary.spelled.take(cells.col[kept])
     return _reasons(cells.row[kept], terms, "term", weights[kept])
 
 
@@ -65,13 +64,12 @@ def first_tier_of_each(tiers: list[pa.Table], documents: int) -> pa.ListArray:
 def _strongest(documents: Integers, weights: Floats) -> Integers:
     """The positions of each document's largest positive weights, by document and then by weight."""
     positive = np.flatnonzero(weights > 0)
-    order = positive[np.lexsort((-weights[positive], documents[positive]))]
-    rank = np.arange(len(order)) - np.searchsorted(documents[order], documents[order])
+    # A positive float's bits sort as it does, so one sort of integers orders by both.
+    bits = weights[positive].astype(np.float32).view(np.int32)
+    order = positive[np.argsort((documents[positive].astype(np.int64) << 32) - bits, kind="stable")]
+    counts = np.bincount(documents[order])
+    rank = np.arange(len(order)) - np.repeat(offsets_of(counts)[:-1], counts)
     return order[rank < _MOST_EVIDENCE]
-
-
-def _spelled(terms: list[str]) -> pa.Array:
-    return pa.array(map(spell, terms), pa.string())
 
 
 def _reasons(

@@ -43,7 +43,9 @@ def save_model(model: Model, folder: Path) -> None:
         new.mkdir()
         digests = {"about": _about_digest(about, tables)}
         for name, table in tables.items():
-            pq.write_table(table, path := new / f"{name}.parquet", compression="zstd")
+            path = new / f"{name}.parquet"
+            # Weights seldom repeat, and a dictionary of them only slows the reading.
+            pq.write_table(table, path, compression="zstd", use_dictionary=False)
             digests[name] = _digest(path.read_bytes())
         manifest = {"cpcore_model_format": FORMAT, "about": json.loads(about), "sha256": digests}
         (new / _MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")

@@ -61,7 +61,7 @@ def gather_material(given: Artifacts) -> Material:
     described = count_pairs(owners, given.vocabulary.numbers(sum(descriptions, ())), shape)
     examples = given.job.examples
     parts = given.trimmer.part([example.text for example in examples])
-    shown = given.analyser.analyse(parts.own).restrict(given.vocabulary)
+    shown = given.analyser.analyse(parts.own, given.vocabulary)
     labels = [[topic.id in example.topics for topic in topics] for example in examples]
     validated = [
         category_scores(context.evidence(shown), len(shown), size),

@@ -84,7 +84,9 @@ class Store:
             for name, table in output:
                 if name not in writers:
                     file = stack.enter_context(folder.creating(f"{name}-{_name(shard)}.parquet"))
-                    writers[name] = stack.enter_context(pq.ParquetWriter(file, table.schema))
+                    writers[name] = stack.enter_context(
+                        pq.ParquetWriter(file, table.schema, use_dictionary=False)
+                    )
                 writers[name].write_table(table)
         parts = [_describe(folder, name, f"{name}-{_name(shard)}.parquet") for name in writers]
         folder.write_json(f"{_name(shard)}.json", list(map(vars, parts)))

@@ -69,10 +69,11 @@ class Tally:
         evidence = batch["evidence"].combine_chunks()
         reasons = evidence.flatten()
         owners = batch["label"].take(pc.list_parent_indices(evidence))
-        columns = (owners, reasons.field("term"), reasons.field("kind"))
-        for label, term, kind in zip(*(column.to_pylist() for column in columns), strict=True):
-            if term and not term.isdigit():
-                self._terms[label][term, kind] += 1
+        found = pa.table([owners, *reasons.flatten()[:2]], ["label", "term", "kind"]).drop_null()
+        counted = found.group_by(found.column_names).aggregate([([], "count_all")])
+        for label, term, kind, count in zip(*counted.to_pydict().values(), strict=True):
+            if not term.isdigit():
+                self._terms[label][term, kind] += count
 
     def summary(self, about: About) -> Summary:
         rows = [

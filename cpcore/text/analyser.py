@@ -33,7 +33,7 @@ class Analyser:
         self._term_of = dict(zip(forms["form"].to_pylist(), forms["term"].to_pylist(), strict=True))
         parts = phrases["parts"].combine_chunks()
         encoded = parts.flatten().dictionary_encode()
-        self._part_index = {part: at for at, part in enumerate(encoded.dictionary.to_pylist())}
+        self._parts = Vocabulary(encoded.dictionary.to_pylist())
         self._trie = _build_trie(encoded.indices.to_numpy(), parts.value_lengths().to_numpy())
 
     def term_of(self, word: str) -> str:
@@ -77,20 +77,23 @@ class Analyser:
         parts = map(tuple, self._phrases["parts"].to_pylist())
         return dict(zip(parts, self._phrases["term"].to_pylist(), strict=True))
 
-    def analyse(self, texts: pa.Array | Sequence[str]) -> Analysis:
-        return self._analyse(tokenise(pa.array(texts, pa.large_string())))
+    def analyse(
+        self, texts: pa.Array | Sequence[str], vocabulary: Vocabulary | None = None
+    ) -> Analysis:
+        """Blind to terms outside `vocabulary`. With none, the texts' own terms are it."""
+        return self._analyse(tokenise(pa.array(texts, pa.large_string())), vocabulary)
 
-    def _analyse(self, tokens: Tokens) -> Analysis:
-        form_terms = list(map(self.term_of, tokens.forms))
-        form_parts = np.array([self._part_index.get(term, -1) for term in form_terms], np.int32)
+    def _analyse(self, tokens: Tokens, vocabulary: Vocabulary | None = None) -> Analysis:
+        listed = zip(map(self._term_of.get, tokens.forms), tokens.forms, strict=True)
+        form_terms = [term or self._guess_term(form) for term, form in listed]
+        form_parts = self._parts.numbers(form_terms)
         phrases = self._find_phrases(form_parts[tokens.words], tokens.sentences)
         found, which = np.unique(phrases[:, 0], return_inverse=True)
         terms = form_terms + pc.take(self._phrases["term"], found).to_pylist()
-        encoded = pa.array(terms, pa.string()).dictionary_encode()
-        numbers = encoded.indices.to_numpy()
+        vocabulary = Vocabulary(list(dict.fromkeys(terms))) if vocabulary is None else vocabulary
+        numbers = vocabulary.numbers(terms)
         phrases[:, 0] = numbers[len(form_terms) + which]
         places = stack_places(numbers[tokens.words], phrases)
-        vocabulary = Vocabulary(encoded.dictionary.to_pylist())
         return Analysis(vocabulary, places, tokens.sentences, tokens.offsets)
 
     def units(self, texts: Sequence[str]) -> list[list[Unit]]:

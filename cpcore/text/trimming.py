@@ -65,7 +65,7 @@ class Parts:
 
     def counts(self, own: Analysis, analyser: Analyser) -> sparse.csr_array:
         """`own`'s counts and the quoted terms, which are scaled to stay the smaller part."""
-        quoted = analyser.analyse(self.quoted).restrict(own.vocabulary).counts
+        quoted = analyser.analyse(self.quoted, own.vocabulary).counts
         quoted_terms, own_terms = np.diff(quoted.indptr), np.diff(own.counts.indptr)
         shares = np.sqrt(np.minimum(np.maximum(own_terms, 1) / np.maximum(quoted_terms, 1), 1))
         quoted.data = np.repeat(_QUOTED_TERMS * shares, quoted_terms).astype(np.float32)

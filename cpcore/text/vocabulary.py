@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from cpcore.text.arrays import Flags, Integers
-from cpcore.text.terms import FUNCTION_TAG, tag_of
+from cpcore.text.terms import FUNCTION_TAG, spell, tag_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Vocabulary:
 
     def numbers(self, terms: Iterable[str]) -> Integers:
         """Each term's number, or -1 for one that is not here."""
-        return np.array([self._index.get(term, -1) for term in terms], np.int32)
+        return np.fromiter(map(self._index.get, terms, repeat(-1)), np.int32)
 
     def to_table(self) -> pa.Table:
         return pa.table({"term": pa.array(self.terms, pa.string())})
@@ -33,6 +34,10 @@ class Vocabulary:
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
         return cls(table["term"].to_pylist())
+
+    @cached_property
+    def spelled(self) -> pa.Array:
+        return pa.array(map(spell, self.terms), pa.string())
 
     @cached_property
     def tags(self) -> NDArray[np.str_]:
@@ -44,4 +49,4 @@ class Vocabulary:
 
     @cached_property
     def _index(self) -> dict[str, int]:
-        return {term: number for number, term in enumerate(self.terms)}
+        return dict(zip(self.terms, range(len(self)), strict=True))
