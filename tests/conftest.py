@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from unittest import mock
@@ -60,10 +61,10 @@ def run(documents, out, *options, categories=CATEGORIES):
 
 
 def contents(folder):
-    """Every file below the folder, but for stage artifacts and the lock."""
+    """Each file's digest, but for stage artifacts and the lock. pytest is slow to diff bytes."""
     files = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
     return {
-        name: path.read_bytes()
+        name: sha256(path.read_bytes()).hexdigest()
         for name, path in files.items()
         if name.parts[0] not in {"work", ".cpcore.lock"}
     }

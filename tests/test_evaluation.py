@@ -22,6 +22,7 @@ def test_figures_match_a_worked_example(tmp_path, both):
         "a": {"precision": 0.5, "recall": 0.5, "f1": 0.5, "support": 2},
         "b": {"precision": 1, "recall": pytest.approx(1 / 3), "f1": 0.5, "support": 3},
     }
+    assert sum(sum(row.values()) for row in scores.pop("confusion").values()) == 4
     assert scores == pytest.approx(
         {
             "documents": 4,

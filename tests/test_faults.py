@@ -89,7 +89,7 @@ def test_a_folder_with_other_files_loses_nothing(documents, tmp_path, name):
     assert_refused(
         cpcore("run", documents, "--categories", CATEGORIES, "--out", tmp_path), "Move it"
     )
-    assert contents(tmp_path) == {Path(name): b"mine"}
+    assert (list(contents(tmp_path)), mine.read_text()) == ([Path(name)], "mine")
 
 
 @pytest.mark.parametrize(

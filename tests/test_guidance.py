@@ -113,7 +113,7 @@ def test_examples_come_in_any_form(given):
 def test_faulty_examples_are_refused(tmp_path, content, message):
     (path := tmp_path / "examples.csv").write_text(content)
     with pytest.raises(CpcoreError, match=message):
-        read_examples(path, TAXONOMY, ["text"])
+        read_examples(str(path), TAXONOMY, ["text"])
 
 
 def test_a_run_never_writes_over_its_examples(documents, tmp_path):

@@ -60,10 +60,11 @@ def test_shard_count_changes_nothing(runs, documents, preset, shards, tmp_path):
     assert contents(tmp_path) == contents(runs[preset])
 
 
-def test_removing_the_gold_labels_changes_nothing(runs, frame, preset, tmp_path):
+def test_removing_the_gold_labels_changes_only_the_report(runs, frame, preset, tmp_path):
     frame.drop(columns="labels").to_parquet(tmp_path / "in.parquet")
     run(tmp_path / "in.parquet", tmp_path / "out", "--preset", preset)
-    assert contents(tmp_path / "out") == contents(runs[preset])
+    differing = contents(tmp_path / "out").items() ^ contents(runs[preset]).items()
+    assert {name.name for name, _ in differing} == {"report.html"}
 
 
 def test_run_is_fit_then_predict(runs, documents, preset, tmp_path):
