@@ -1,10 +1,11 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
 from cpcore.text.tokens import split_sentences, split_words, tokenise
+from cpcore.text.vocabulary import Vocabulary
 from cpcore.wordnet import load_wordnet
 from tests.strategies import as_arrow
 
@@ -107,3 +108,19 @@ def test_a_batch_has_the_words_of_each_of_its_texts(texts):
     assert found == [
         word for text in texts for chunk in text.split() for word in split_words(chunk)
     ]
+
+
+FORMS = ["geese", "savings", "outer space", "spaces", "means", "mean", "zorbs", "the"]
+
+
+@given(st.lists(st.sampled_from(FORMS)), st.lists(st.sampled_from(FORMS)))
+@settings(max_examples=8)
+def test_a_restricted_analyser_reads_its_vocabulary_as_before(analyser, known, words):
+    vocabulary = Vocabulary(
+        [*analyser.analyse(known).vocabulary.terms, "goose/n", "saving/n"][::-1]
+    )
+    text = [" ".join([*words, *FORMS])]
+    first, second = (
+        each.analyse(text, vocabulary) for each in (analyser, analyser.restrict(vocabulary))
+    )
+    assert (first.counts != second.counts).nnz == 0

@@ -68,9 +68,16 @@ class Analyser:
         return type(self)(self._forms, pa.concat_tables([self._phrases, more]), self.language)
 
     def restrict(self, vocabulary: Vocabulary) -> Self:
-        """Without the multiword terms that a model would be blind to."""
+        """Reads the vocabulary's terms as before, with only the rows that bear on them."""
         kept = pc.is_in(self._phrases["term"], pa.array(vocabulary.terms, pa.string()))
-        return type(self)(self._forms, self._phrases.filter(kept), self.language)
+        phrases = self._phrases.filter(kept)
+        wanted = {*vocabulary.terms, *pc.list_flatten(phrases["parts"]).to_pylist()}
+        # Without its row, a form would be guessed, perhaps as a term that it is not.
+        needed = [
+            term in wanted or self._guess_term(form) in wanted
+            for form, term in self._term_of.items()
+        ]
+        return type(self)(self._forms.filter(pa.array(needed, pa.bool_())), phrases, self.language)
 
     @cached_property
     def _phrase_of(self) -> dict[tuple[str, ...], str]:
