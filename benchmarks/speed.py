@@ -126,7 +126,8 @@ class Bench:
 
 
 def _fitted(case: Case) -> Case:
-    return Case("run", "cli", case.preset, case.length, 20_000)
+    fitted_on = 200_000 if case.documents > 200_000 else 20_000
+    return Case("run", "cli", case.preset, case.length, fitted_on)
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,9 @@ def start(documents, out, **options):
 
 
 def test_a_second_run_is_kept_out_and_ctrl_c_keeps_the_earlier_results(earlier, documents):
-    with start(documents, earlier) as first:
+    # A shell starts its background jobs with Ctrl-C ignored, and children inherit that.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start(documents, earlier, preexec_fn=listen) as first:
         while not (earlier / "work/ingest").exists():
             assert first.poll() is None
             time.sleep(0.005)

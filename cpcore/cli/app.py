@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
 import gc
 import json
 import sys
@@ -39,6 +40,7 @@ def main() -> None:
     # The work makes millions of small objects and few cycles, and its threads wait on each other.
     gc.set_threshold(200_000)
     sys.setswitchinterval(0.0005)
+    atexit.register(gc.freeze)  # Or exiting would search every object for cycles.
     sys.unraisablehook, usual = partial(_keep_interrupt, sys.unraisablehook), sys.unraisablehook
     try:
         with downloads:

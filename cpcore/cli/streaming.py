@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from cpcore.cli import inputs, progress
-from cpcore.corpus.documents import FileSource, checked_batches
+from cpcore.corpus.documents import FileSource, Source, checked_batches
 from cpcore.corpus.index_sink import Ledger
 from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.kept_columns import write_predictions
@@ -17,6 +17,8 @@ from cpcore.files import Folder
 from cpcore.model.predict import predict_batches
 from cpcore.model.storage import load_model, model_version
 from cpcore.report.summary import Summary, Tally
+
+_HELD_BYTES = 64_000_000
 
 
 def predict_stream(
@@ -34,15 +36,15 @@ def predict_stream(
     if min_score is not None:
         fitted = fitted.with_min_score(min_score)
     if isinstance(source, IndexSource) and not source.id_column:
-        total = source.count()
+        total, held = source.count(), None
     else:
         # Reading is far cheaper than predicting, so a fault in the last row is found first.
-        total = sum(map(len, checked_batches(source)))
+        total, held = _read_ahead(source)
     sink = inputs.open_sink(sink_url, sink_field, source)
     tally, ledger, stamp = Tally(), Ledger(), Stamp.from_now(model_version(model))
 
     def predictions() -> Iterator[pa.Table]:
-        batches = progress.track_rows(source.batches(), total, "Predict")
+        batches = progress.track_rows(held or source.batches(), total, "Predict")
         for batch, (table, _chances) in predict_batches(fitted, batches):
             tally.add(table)
             if sink:
@@ -54,3 +56,12 @@ def predict_stream(
     if sink:
         ledger.reconcile(summary.documents, Folder(str(out.absolute().parent)))
     return summary, ledger if sink else None
+
+
+def _read_ahead(source: Source) -> tuple[int, list[pa.Table] | None]:
+    """How many documents there are, and their batches if they are few enough to hold."""
+    rows, size, held = 0, 0, []
+    for batch in checked_batches(source):
+        rows, size = rows + len(batch), size + batch.nbytes
+        held += [batch] * (size <= _HELD_BYTES)
+    return rows, held if size <= _HELD_BYTES else None

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from cpcore.context.features import Features, feature_count
 from cpcore.context.plans import CATEGORY_CLASSIFIER
-from cpcore.text.arrays import Floats, Integers, sparse_from_arrow
+from cpcore.text.arrays import Floats, Integers, spans, sparse_from_arrow
 
 CLASSIFIERS = pa.schema(
     {
@@ -53,9 +54,19 @@ class Classifiers:
             weights[self._weights.indices[cells]] = self._weights.data[cells]
             documents, which = np.unique(features.documents[matches], return_inverse=True)
             margins[matches] = (
-                (features.of_document[documents] @ weights[: self._terms])[which]
-                + features.of_place[features.places[matches]] @ weights[self._terms :]
+                _sums(features.of_document, documents, weights[: self._terms])[which]
+                + _sums(features.of_place, features.places[matches], weights[self._terms :])
                 + self._intercepts[number]
             )
             weights[self._weights.indices[cells]] = 0
         return margins
+
+
+def _sums(ones: sparse.csr_array, rows: Integers, weights: Floats) -> Floats:
+    """`ones[rows] @ weights`. Most classifiers judge few rows, which scipy is slow to select."""
+    starts = ones.indptr[rows]
+    lengths = ones.indptr[rows + 1] - starts
+    terms = weights[ones.indices[spans(starts, lengths)]]
+    return np.asarray(
+        np.bincount(np.repeat(np.arange(len(rows)), lengths), terms, len(rows)), float
+    )

@@ -81,9 +81,14 @@ def _chance(text: str, hypothesis: str, counts: Counts) -> tuple[float, list[Wor
     support = np.maximum(alike, predicted)
     best, idf = support.max(axis=1), np.log((table.documents + 2) / (table.x[:, 0] + 1))
     lost_name = any(alike[claimed.index(word)].max() < 0.5 for word in _names(hypothesis, claimed))
-    denied = (_negated(written) ^ _negated(stated)) & set(given) & set(claimed)
+    in_text, in_hypothesis = _negated(written), _negated(stated)
+    denied = any(
+        (word in in_hypothesis) != (given[row.argmax()] in in_text)
+        for word, row in zip(claimed, alike, strict=True)
+        if row.any()
+    )
     logit = _BIAS + _COVERAGE * best @ idf / idf.sum() + _LOST_NAME * lost_name
-    logit += _DENIAL * bool(denied)
+    logit += _DENIAL * denied
     pairs = [
         WordPair(word, given[column] if weight > 0 else None, weight)
         for word, column, weight in zip(claimed, support.argmax(axis=1), best.tolist(), strict=True)
