@@ -59,7 +59,7 @@ def _places(overview: Overview) -> list[tuple[float, float, str | None]]:
     places: list[tuple[float, float, str | None]] = []
     for label in sorted(points, key=lambda label: -len(points[label])):
         x, y = map(median, zip(*points[label], strict=True))
-        if all(abs(x - other[0]) > 0.17 or abs(y - other[1]) > 0.05 for other in places):
+        if all(abs(x - other[0]) > 0.27 or abs(y - other[1]) > 0.06 for other in places):
             places.append((x, y, label))
     return places[:_NAMED_ON_MAP]
 

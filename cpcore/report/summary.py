@@ -72,7 +72,7 @@ class Tally:
         found = pa.table([owners, *reasons.flatten()[:2]], ["label", "term", "kind"]).drop_null()
         counted = found.group_by(found.column_names).aggregate([([], "count_all")])
         for label, term, kind, count in zip(*counted.to_pydict().values(), strict=True):
-            if not term.isdigit():
+            if len(term) > 1 and not term.isdigit():
                 self._terms[label][term, kind] += count
 
     def summary(self, about: About) -> Summary:
