@@ -1,40 +1,69 @@
 """Categories that a list may lack: clusters of the texts that no name accounts for."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from cpcore.generality.clusters import Likeness, find_clusters
 from cpcore.generality.reading import Reading
 from cpcore.generality.summaries import Cluster, describe, rows_by_cluster
-from cpcore.text.arrays import Flags, Floats, Integers
+from cpcore.text.arrays import Flags, Floats, Integers, unit_rows
 
 _NEIGHBOURS = 15
-_DOUBTED = 0.11  # the share of labelled texts that are looked at again
+_DOUBTED = 0.08  # the share of labelled texts that are looked at again
 _SWOLLEN = 1.9
+_RELATED = 0.1  # the cosine from which two clusters under one host are one topic
 _MOST, _SMALLEST = 8, 5
 
 
-def doubted(fit: Floats, hosts: Integers, unlabelled: Flags, features: Floats) -> Integers:
-    """The unlabelled texts, and the neighbourhoods that `fit` their categories worst.
+@dataclass(frozen=True)
+class Labelling:
+    """A missing topic is mostly given to some name that is near, its host, which it swells."""
 
-    A missing topic is mostly given to some name that is near, which it swells.
-    """
-    count = min(_NEIGHBOURS, len(fit))
+    features: Floats  # centred unit vectors
+    hosts: Integers  # each text's top category
+    fit: Floats  # how near the text is to it
+    unlabelled: Flags
+
+
+def suggest(reading: Reading, vectors: Floats | None, labelling: Labelling) -> list[Cluster]:
+    """The largest first. Their names set them apart from all the other texts."""
+    if len(rows := _doubted(labelling)) < _SMALLEST:
+        return []
+    likeness = Likeness(reading.tfidf[rows], None if vectors is None else vectors[rows])
+    clusters = [rows[own] for own in rows_by_cluster(find_clusters(likeness))]
+    topics = sorted(_by_host(clusters, labelling), key=len, reverse=True)
+    topics = [own for own in topics if len(own) >= _SMALLEST][:_MOST]
+    return [each for each in describe(reading, vectors, topics) if each.phrases]
+
+
+def _doubted(labelling: Labelling) -> Integers:
+    """The unlabelled texts, and the neighbourhoods that fit their hosts worst."""
+    features, hosts = labelling.features, labelling.hosts
+    count = min(_NEIGHBOURS, len(hosts))
     neighbours = np.argpartition(features @ features.T, -count, axis=1)[:, -count:]
-    smoothed = fit[neighbours].mean(axis=1)[neighbours].mean(axis=1)
     sizes = np.bincount(hosts)
     swelling = np.log(sizes[hosts] / np.median(sizes[sizes > 0]))
     # In a long tail, the largest categories are far larger than any missing topic makes one.
     swelling /= max(swelling.max(), 1)
-    doubt = (smoothed.mean() - smoothed) / (smoothed.std() + 1e-9) + _SWOLLEN * swelling
-    return np.flatnonzero(unlabelled | (doubt > np.quantile(doubt, 1 - _DOUBTED)))
-
-
-def suggest(reading: Reading, vectors: Floats | None, rows: Integers) -> list[Cluster]:
-    """The largest clusters of `rows`. Their names set them apart from all the other texts."""
-    if len(rows) < _SMALLEST:
-        return []
-    labels = find_clusters(
-        Likeness(reading.tfidf[rows], None if vectors is None else vectors[rows])
+    fit, swelling = (
+        each[neighbours].mean(axis=1)[neighbours].mean(axis=1) for each in (labelling.fit, swelling)
     )
-    clusters = [rows[own] for own in rows_by_cluster(labels) if len(own) >= _SMALLEST][:_MOST]
-    return [each for each in describe(reading, vectors, clusters) if each.phrases]
+    doubt = (fit.mean() - fit) / (fit.std() + 1e-9) + _SWOLLEN * swelling
+    return np.flatnonzero(labelling.unlabelled | (doubt > np.quantile(doubt, 1 - _DOUBTED)))
+
+
+def _by_host(clusters: list[Integers], labelling: Labelling) -> list[Integers]:
+    """Join a host's related clusters. Chatter is spread over many hosts, and shrinks."""
+    topics: list[tuple[int, Integers]] = []
+    for rows in clusters:
+        host = int(np.bincount(labelling.hosts[rows]).argmax())
+        rows = rows[(labelling.hosts[rows] == host) | labelling.unlabelled[rows]]
+        for number, (own, members) in enumerate(topics):
+            centres = unit_rows(np.array([labelling.features[x].mean(0) for x in (rows, members)]))
+            if own == host and centres[0] @ centres[1] > _RELATED:
+                topics[number] = host, np.union1d(members, rows)
+                break
+        else:
+            topics.append((host, rows))
+    return [members for _, members in topics]

@@ -9,7 +9,7 @@ import pandas as pd
 from cpcore.generality.clusters import Likeness
 from cpcore.generality.ranking import by_coverage
 from cpcore.generality.reading import Reading
-from cpcore.generality.suggestions import doubted, suggest
+from cpcore.generality.suggestions import Labelling, suggest
 from cpcore.generality.summaries import Cluster
 from cpcore.model.fitted import Model
 from cpcore.report.highlights import passages_by_category
@@ -54,8 +54,8 @@ def survey(model: Model, pool: pd.DataFrame, documents: int, encoded: Encoded | 
     fit = sample["score"].to_numpy()
     if encoded and vectors is not None:
         fit = affinities(vectors, encoded.names)[np.arange(len(hosts)), hosts]
-    rows = doubted(fit, hosts + 1, sample["label"].isna().to_numpy() | (hosts < 0), features)
-    clusters = suggest(reading, vectors, rows)
+    unlabelled = sample["label"].isna().to_numpy() | (hosts < 0)
+    clusters = suggest(reading, vectors, Labelling(features, hosts + 1, fit, unlabelled))
     overview["suggestions"] = list(_suggestions(model, sample, clusters, documents))
     labels = sample["label"][:_POINTS]
     points = lay_out(features[:_POINTS], pd.factorize(labels, use_na_sentinel=False)[0]).round(3)
