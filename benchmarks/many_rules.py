@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.measure import measure, print_row
 from cpcore.spec.categories import load_categories
 from cpcore.text.english import analyser_for
-from cpcore.text.terms import is_content, spell
+from cpcore.text.terms import spell
 
 
 def main() -> None:
@@ -19,9 +19,10 @@ def main() -> None:
     parser.add_argument("--rules", type=int, nargs="+", default=[1_100, 11_000])
     options = parser.parse_args()
     documents, listed = (options.corpus / name for name in ("documents.parquet", "categories.yaml"))
-    analysis = analyser_for(None).analyse(pd.read_parquet(documents)["text"].tolist())
+    analyser = analyser_for(None)
+    analysis = analyser.analyse(pd.read_parquet(documents)["text"].tolist())
     # Past the very commonest, which no list of rules would hold.
-    terms = [term for term in analysis.common_terms(50_000)[1_000:] if is_content(term)]
+    terms = [t for t in analysis.common_terms(50_000)[1_000:] if analyser.single_term(spell(t))]
     ids = [category.id for category in load_categories(listed)]
     print_row("Rules given", "Classifiers", "Seconds", "Peak GB", "Model MB")
     print_row(*["---:"] * 5)
