@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from cpcore.text.arrays import Flags, Floats
+from cpcore.text.arrays import Flags, Floats, idf_of
 
 NEAR_EVERYTHING = 0.3  # the part of its mean cosine that is taken from each name
 _FULL_LENGTH = 40  # distinct terms at which a text's words are trusted fully beside the encoder
@@ -44,8 +44,7 @@ class Material:
 
     @cached_property
     def idf(self) -> Floats:
-        frequency = np.bincount(self.counts.indices, minlength=self.counts.shape[1])
-        return np.asarray(np.log((1 + self.counts.shape[0]) / (1 + frequency)) + 1, np.float32)
+        return idf_of(self.counts)
 
     @cached_property
     def mentions(self) -> Flags:

@@ -11,7 +11,7 @@ from scipy import sparse
 from stop_words import LANGUAGE_MAPPING, get_stop_words
 
 from cpcore.generality.counts import presence
-from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, weigh
+from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, idf_of, weigh
 from cpcore.text.languages import ENGLISH, Stems, language_code
 from cpcore.text.terms import FUNCTION_WORDS
 from cpcore.text.tokens import Tokens, split_words, tokenise
@@ -69,8 +69,7 @@ class Reading:
 
     @cached_property
     def idf(self) -> Floats:
-        frequency = np.bincount(self.counts.indices, minlength=self.counts.shape[1])
-        return np.asarray(np.log((1 + len(self.texts)) / (1 + frequency)) + 1, np.float32)
+        return idf_of(self.counts)
 
     @cached_property
     def tfidf(self) -> sparse.csr_array:

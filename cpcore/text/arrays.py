@@ -50,6 +50,12 @@ def affinities(documents: Floats, names: Floats) -> Floats:
     return centred(documents) @ unit_rows(names - names @ common.T @ common).T
 
 
+def idf_of(counts: sparse.csr_array) -> Floats:
+    """The smoothed inverse document frequency of each column."""
+    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
+    return np.asarray(np.log((1 + counts.shape[0]) / (1 + frequency)) + 1, np.float32)
+
+
 def weigh(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
     """Sublinear tf-idf, in rows of unit length."""
     features = counts.copy()
