@@ -19,7 +19,7 @@ from cpcore import NameClassifier
 from cpcore.encoder.files import MINILM
 from cpcore.encoder.vectors import Encoder, load_encoder
 from cpcore.spec.yaml_files import TextLoader
-from cpcore.text.arrays import Flags
+from cpcore.text.arrays import Flags, Floats
 
 Figures: TypeAlias = dict[str, float]
 
@@ -76,7 +76,14 @@ class Corpus:
 def encoder() -> Encoder:
     """The default encoder, made to remember: nothing here is timed, and texts recur."""
     shared = load_encoder(MINILM)
-    shared.run = cache(shared.run)
+    run, known = shared.run, dict[str, Floats]()
+
+    def remembering(texts: Sequence[str]) -> list[Floats]:
+        new = [text for text in texts if text not in known]
+        known.update(zip(new, run(new), strict=True))
+        return [known[text] for text in texts]
+
+    shared.run = remembering
     return shared
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.measure import measure, print_row
 from cpcore.spec.categories import load_categories
-from cpcore.text.english import analyser_for
+from cpcore.text.analysers import analyser_for
 from cpcore.text.terms import spell
 
 

@@ -12,9 +12,8 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.measure import print_row
+from benchmarks.nearest_name import published_encoder
 from cpcore import summarize
-from cpcore.encoder.files import MINILM
-from cpcore.encoder.vectors import load_encoder
 from cpcore.text.languages import ENGLISH, Stems
 from cpcore.text.terms import FUNCTION_WORDS
 from cpcore.text.tokens import split_words
@@ -64,13 +63,14 @@ def main() -> None:
     parser.add_argument("snippets", type=Path)
     snippets = pd.read_parquet(parser.parse_args().snippets)
     scored, texts = with_rouge(snippets), snippets["text"].tolist()
+    peer = published_encoder()
     print_row("", "ARI", "Clusters a query", "ROUGE-1 F", "Time, 100 texts", "1,000 texts")
     print_row("---", *["---:"] * 5)
     for preset in ("default", "lexical", "paper"):
         found = summarize(snippets, group_column="query", preset=preset)
         ratios = (
             seconds(partial(summarize, preset=preset), texts[:size])
-            / seconds(load_encoder(MINILM).encode, texts[:size])
+            / seconds(peer.encode, texts[:size])
             for size in (100, 1_000)
         )
         print_row(

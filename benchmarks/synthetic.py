@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from cpcore.corpus.documents import DOCUMENTS
 from cpcore.spec.categories import load_categories
-from cpcore.text.english import analyser_for
+from cpcore.text.analysers import analyser_for
 from cpcore.text.terms import spell, tag_of
 
 _BATCH = 10_000

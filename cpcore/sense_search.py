@@ -24,8 +24,8 @@ from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import InputError
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.paper import PaperSettings
+from cpcore.text.analysers import analyser_for
 from cpcore.text.arrays import Floats, Integers
-from cpcore.text.english import english_analyser
 from cpcore.text.markup import without_markup
 from cpcore.text.tokens import snippets_at
 from cpcore.wordnet import load_wordnet
@@ -48,8 +48,7 @@ class SenseSearch:
         self._rows = np.argsort([stable_hash(seed, text) for text in given], kind="stable")
         self._texts = [given[row] for row in self._rows]
         self._ids, self._seed = labels_of_rows(texts, len(given)), seed
-        wordnet = load_wordnet(None)
-        self._thesaurus = Thesaurus(wordnet, english_analyser(wordnet))
+        self._thesaurus = Thesaurus(load_wordnet(None), analyser_for(None))
         self._corpus = self._thesaurus.analyser.analyse(self._texts)
         self._engine = EmbeddedEngine.index(self._corpus)
 

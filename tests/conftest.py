@@ -16,7 +16,7 @@ from hypothesis import HealthCheck, settings
 from cpcore import NameClassifier
 from cpcore.cli.app import main
 from cpcore.lexicon.relations import Thesaurus
-from cpcore.text.english import english_analyser
+from cpcore.text.analysers import analyser_for
 from cpcore.wordnet import load_wordnet
 from examples.glosses import CATEGORIES, glosses
 
@@ -90,7 +90,7 @@ def encoders():
 
 @pytest.fixture(scope="session")
 def analyser():
-    return english_analyser(load_wordnet(None))
+    return analyser_for(None)
 
 
 @pytest.fixture(scope="session")

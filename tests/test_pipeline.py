@@ -84,6 +84,25 @@ def test_an_edited_file_or_a_new_seed_is_never_served_stale_work(job, frame, wor
     )
 
 
+def test_a_failure_stops_the_stage_that_runs_aside(job, tmp_path):
+    def listen(stage, _done):
+        if stage.name == "analyse":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_stages(job, Store(str(tmp_path)), "model", 64, listen)
+    assert len(list(tmp_path.glob("encode/*/*.json"))) < 32
+
+
+def test_a_failure_aside_is_the_runs_own(job, work):
+    def listen(stage, _done):
+        if stage.aside:
+            raise OSError("disk full")
+
+    with pytest.raises(OSError, match="disk full"):
+        run_stages(job, Store(str(work)), "model", 2, listen)
+
+
 def test_a_lost_or_cut_part_is_made_again(job, work):
     next(work.glob("index/*/postings*")).unlink()
     next(work.glob("priors/*/rules*")).write_bytes(b"PAR1")
@@ -100,7 +119,7 @@ def test_a_killed_run_resumes_from_its_finished_shards(runs, documents, tmp_path
     assert contents(tmp_path) == {}
     written = receipts[0].stat().st_mtime_ns
     log = run(documents, tmp_path, "--shards", 8).err
-    assert [line.split()[-1] for line in log.splitlines() if "Harvest" in line] == ["reused"]
+    assert [line.split()[-1] for line in log.splitlines() if "Sample" in line] == ["reused"]
     assert [line.split()[-1] for line in log.splitlines() if "Encode" in line] == ["s"]
     assert receipts[0].stat().st_mtime_ns == written
     assert contents(tmp_path) == contents(runs["default"])

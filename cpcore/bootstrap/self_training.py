@@ -65,7 +65,7 @@ class SelfTraining:
     def _memberships(self, beliefs: Floats) -> Floats:
         """Validated mentions hold a centroid, or a large unnamed topic would carry it off."""
         material = self.material
-        trust = np.maximum(material.distinctness, self.drifted)
+        trust = np.maximum(material.distinctness, self.drifted, dtype=np.float32)
         hold = 1 + _HOLD * trust * material.mention_strengths
         return np.asarray(beliefs ** (1 + material.trust_in_words / 2) * hold)
 

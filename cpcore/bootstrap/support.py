@@ -40,7 +40,7 @@ class Support:
         outvoted = ramp(votes / np.average(votes - benefit + 1e-9, weights=sizes), *_OUTVOTED)
         # Among names that are close to each other, being outvoted is usual.
         rare = material.distinctness * outvoted * ramp(self._margins(absent > 0.5), *_NARROW)
-        return np.asarray(np.maximum(absent, rare) * ~material.examples.any(axis=0))
+        return np.asarray(np.maximum(absent, rare) * ~material.examples.any(axis=0), np.float32)
 
     def clear_cases(self, start: Floats) -> Floats:
         """From 0 to 1, for the category that each document's start scores choose."""

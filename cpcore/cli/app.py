@@ -260,8 +260,9 @@ def explain(
 def download(encoder: options.Encoder = None) -> None:
     """Fetch the encoder ahead, for machines that will have no network."""
     from cpcore.encoder.files import download_encoder, find_encoder
+    from cpcore.encoder.vectors import load_encoder
 
-    spec = find_encoder(encoder)
+    load_encoder(spec := find_encoder(encoder))  # Which also fills the cache.
     typer.echo(f"The encoder {spec.repository} is in {download_encoder(spec)}")
 
 

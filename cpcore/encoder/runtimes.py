@@ -1,22 +1,39 @@
-"""The two ways to run an encoder. Each gives a function from one text to its vector."""
+"""The two ways to run an encoder. Each gives a function from texts to their vectors."""
 
 import os
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import TypeAlias
 
 import numpy as np
 
-from cpcore.encoder.files import EncoderSpec
+from cpcore.cache import cached
+from cpcore.cores import blocks
+from cpcore.encoder.files import MINILM, EncoderSpec
 from cpcore.spec.errors import EncoderError
-from cpcore.text.arrays import Floats
+from cpcore.text.arrays import Floats, Integers
 
-Runtime: TypeAlias = Callable[[str], Floats]
+Runtime: TypeAlias = Callable[[Sequence[str]], Sequence[Floats]]
+
+BATCH_TOKENS = 512  # A larger batch falls out of the processor's cache.
 
 
-def on_onnxruntime(spec: EncoderSpec, folder: Path) -> Runtime:
-    """The mean of the tokens' vectors."""
+def runtime_for(spec: EncoderSpec, folder: Path) -> Runtime:
+    """Under each, a text's vector is the same whatever texts come with it."""
+    if spec.sha256 == MINILM.sha256:
+        return on_onnxruntime(spec, folder, _minilm_graph(folder), BATCH_TOKENS)
+    if spec.is_onnx:
+        # Another graph may quantise by the batch's range, or round with its size.
+        return on_onnxruntime(spec, folder, folder / spec.weights, batch_tokens=1)
+    return on_sentence_transformers(spec, folder)
+
+
+def on_onnxruntime(
+    spec: EncoderSpec, folder: Path, graph: Path | bytes, batch_tokens: int
+) -> Runtime:
+    """The mean of the tokens' vectors. Only texts of one length share a batch."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
     from tokenizers import Tokenizer
@@ -26,18 +43,25 @@ def on_onnxruntime(spec: EncoderSpec, folder: Path) -> Runtime:
     tokenizer.enable_truncation(spec.max_tokens)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(folder / spec.weights, options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
     wanted = [each.name for each in session.get_inputs()]
 
-    def run(text: str) -> Floats:
-        tokens = np.array([tokenizer.encode(text).ids], np.int64)
+    def run_batch(tokens: Integers) -> list[Floats]:
         inputs = {
             "input_ids": tokens,
             "attention_mask": np.ones_like(tokens),
             "token_type_ids": np.zeros_like(tokens),
         }
-        output = session.run(None, {name: inputs[name] for name in wanted})[0][0]
-        return np.asarray(np.atleast_2d(output).mean(axis=0))
+        outputs = session.run(None, {name: inputs[name] for name in wanted})[0]
+        return [np.atleast_2d(output).mean(axis=0) for output in outputs]
+
+    def run(texts: Sequence[str]) -> list[Floats]:
+        tokens = [tokenizer.encode(text).ids for text in texts]
+        vectors: dict[int, Floats] = {}
+        for rows in _batches(list(map(len, tokens)), batch_tokens):
+            batch = np.array([tokens[row] for row in rows], np.int64)
+            vectors.update(zip(rows, run_batch(batch), strict=True))
+        return [vectors[row] for row in range(len(texts))]
 
     return run
 
@@ -70,4 +94,21 @@ def on_sentence_transformers(spec: EncoderSpec, folder: Path) -> Runtime:
         with torch.inference_mode():
             return np.asarray(model(features)["sentence_embedding"][0].numpy())
 
-    return run
+    return lambda texts: list(map(run, texts))
+
+
+def _minilm_graph(folder: Path) -> bytes:
+    def build() -> bytes:
+        from cpcore.encoder.minilm_graph import build_graph  # onnx is slow to import.
+
+        return build_graph(folder / MINILM.weights)
+
+    return cached("minilm.onnx", MINILM.sha256, build)
+
+
+def _batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    by_length = defaultdict(list)
+    for row, length in enumerate(lengths):
+        by_length[length].append(row)
+    for length, rows in by_length.items():
+        yield from (rows[own] for own in blocks(len(rows), max(tokens // max(length, 1), 1)))

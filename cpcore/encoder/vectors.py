@@ -1,16 +1,17 @@
 """Texts as unit vectors."""
 
 import math
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from threading import Semaphore
 
 import numpy as np
 from joblib import cpu_count
 
+from cpcore.cores import blocks, on_all_cores
 from cpcore.encoder.files import MINILM, EncoderSpec, download_encoder
-from cpcore.encoder.runtimes import on_onnxruntime, on_sentence_transformers
+from cpcore.encoder.runtimes import Runtime, runtime_for
 from cpcore.spec.errors import CpcoreError, EncoderError
 from cpcore.text.arrays import Floats, offsets_of, unit_rows
 
@@ -19,6 +20,7 @@ PASSAGE_CHARACTERS = 560  # about 128 tokens of English
 _MOST_CHARACTERS = 2_048
 _WINDOWS = 4  # in a passage
 _MOST_PASSAGES = 4
+_MOST_A_TURN = 128  # texts
 # These have nothing in common, so their mean is what an encoder adds to every text.
 _UNRELATED = """
     The kettle boiled over.|How do I renew it?|a violin|Prices rose again in March.|granite|
@@ -30,13 +32,15 @@ _UNRELATED = """
 
 
 class Encoder:
-    def __init__(self, spec: EncoderSpec) -> None:
+    def __init__(
+        self, spec: EncoderSpec, runtime: Callable[[EncoderSpec, Path], Runtime] = runtime_for
+    ) -> None:
         folder = download_encoder(spec)
         self._origin: Floats | float = 0.0
         self._cores = Semaphore(cpu_count())  # Several batches may be encoding at once.
         try:
-            self.run = (on_onnxruntime if spec.is_onnx else on_sentence_transformers)(spec, folder)
-            self.width = len(self.run(_UNRELATED[0]))
+            self.run = runtime(spec, folder)
+            self.width = len(self.run(_UNRELATED[:1])[0])
         except CpcoreError:
             raise
         except Exception as error:  # Each runtime has errors of its own.
@@ -50,15 +54,18 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """A vector for the opening of each text."""
-        # One text a call: quantisation and padding would let a batch change its members' vectors.
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            vectors = list(pool.map(self._run_in_turn, texts))
-        rows = unit_rows(np.array(vectors, np.float32).reshape(len(texts), self.width))
-        return unit_rows(rows - self._origin)
+        openings = np.array([text.lstrip()[:_MOST_CHARACTERS] for text in texts], object)
+        # Texts of like length batch well. The longest go first, so that the cores end together.
+        order = np.argsort([-len(text) for text in openings])
+        size = min(len(order) // (4 * cpu_count()) + 1, _MOST_A_TURN)
+        vectors = np.empty((len(order), self.width), np.float32)
 
-    def _run_in_turn(self, text: str) -> Floats:
-        with self._cores:
-            return self.run(text.lstrip()[:_MOST_CHARACTERS])
+        def take_turn(own: slice) -> None:
+            with self._cores:
+                vectors[order[own]] = self.run(openings[order[own]].tolist())
+
+        on_all_cores(take_turn, blocks(len(order), size))
+        return unit_rows(unit_rows(vectors) - self._origin)
 
     def encode_groups(self, groups: Sequence[Sequence[str]]) -> Floats:
         """The mean direction of each group of texts."""

@@ -60,10 +60,14 @@ def _by_host(clusters: list[Integers], labelling: Labelling) -> list[Integers]:
         host = int(np.bincount(labelling.hosts[rows]).argmax())
         rows = rows[(labelling.hosts[rows] == host) | labelling.unlabelled[rows]]
         for number, (own, members) in enumerate(topics):
-            centres = unit_rows(np.array([labelling.features[x].mean(0) for x in (rows, members)]))
-            if own == host and centres[0] @ centres[1] > _RELATED:
+            if own == host and _cosine(labelling.features, rows, members) > _RELATED:
                 topics[number] = host, np.union1d(members, rows)
                 break
         else:
             topics.append((host, rows))
     return [members for _, members in topics]
+
+
+def _cosine(features: Floats, *groups: Integers) -> float:
+    first, second = unit_rows(np.array([features[rows].mean(axis=0) for rows in groups]))
+    return float(first @ second)

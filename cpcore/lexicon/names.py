@@ -1,7 +1,7 @@
 """Read a category's name as terms."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cpcore.text.analyser import Analyser, Unit
 from cpcore.text.terms import is_content
@@ -28,6 +28,6 @@ def phrase_terms(phrases: Iterable[str], analyser: Analyser) -> tuple[tuple[str,
     return tuple(tuple(map(analyser.term_of, split_words(phrase))) for phrase in phrases)
 
 
-def content_terms(text: str, analyser: Analyser) -> tuple[str, ...]:
-    terms = (unit.term for unit in analyser.units([text])[0])
-    return tuple(dict.fromkeys(filter(is_content, terms)))
+def content_terms(texts: Sequence[str], analyser: Analyser) -> list[tuple[str, ...]]:
+    terms = ((unit.term for unit in units) for units in analyser.units(texts))
+    return [tuple(dict.fromkeys(filter(is_content, own))) for own in terms]

@@ -25,6 +25,7 @@ class Thesaurus:
         self.wordnet, self.analyser = wordnet, analyser
         self.covers = analyser.language == ENGLISH  # WordNet has no other language
         self._words_of = cache(lambda sense: self._words(sense.lemmas()))
+        self._units_of = cache(analyser.units)
 
     def is_monosemous(self, term: str) -> bool:
         """Judged within the part of speech. A term that WordNet lacks has one sense."""
@@ -42,7 +43,7 @@ class Thesaurus:
         )
 
     def defining_nouns(self, senses: Iterable[Synset]) -> list[Word]:
-        definitions = self.analyser.units([sense.definition() for sense in senses])
+        definitions = self._units_of(tuple(sense.definition() for sense in senses))
         nouns = {term for units in definitions for term, _ in units if tag_of(term) == "n"}
         return [
             Word(term, "", self.is_monosemous(term))

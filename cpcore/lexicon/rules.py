@@ -23,10 +23,10 @@ def build_hypotheses(
     listed_for = defaultdict(list)
     for rule in listed:
         listed_for[rule.category].append(rule)
-    parents = [content_terms(each.parent, analyser) for each in categories]
-    descriptions = [
-        content_terms(". ".join([each.description, *each.include]), analyser) for each in categories
-    ]
+    parents = content_terms([each.parent for each in categories], analyser)
+    descriptions = content_terms(
+        [". ".join([each.description, *each.include]) for each in categories], analyser
+    )
     names = [
         _mentions(category, parent + description, thesaurus)
         for category, parent, description in zip(categories, parents, descriptions, strict=True)

@@ -13,14 +13,8 @@ from cpcore.lexicon.spelling import spell_out
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
-from cpcore.text.english import analyser_for
 from cpcore.text.vocabulary import Vocabulary
 from cpcore.wordnet import load_wordnet
-
-
-def analyser(given: Artifacts, _shard: Shard) -> Output:
-    plain = analyser_for(given.settings.language, given.settings.wordnet)
-    return plain.with_phrases(rule.words for rule in given.job.rules).to_tables().items()
 
 
 def rules(given: Artifacts, _shard: Shard) -> Output:

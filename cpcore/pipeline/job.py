@@ -1,11 +1,9 @@
 """What a stage is given: the job, and its shard of the work."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
-from pathlib import Path
 from typing import TypeVar
 
 from cpcore.corpus.documents import Source
@@ -15,9 +13,10 @@ from cpcore.lexicon.records import ListedRule
 from cpcore.server.client import Server
 from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
-from cpcore.spec.hashing import stable_hash
+from cpcore.spec.hashing import source_digest, stable_hash
 from cpcore.spec.settings import Preset, Settings
 from cpcore.spec.taxonomy import Taxonomy
+from cpcore.spec.wordnet_folder import wordnet_digest
 from cpcore.text.languages import ENGLISH, MULTILINGUAL, language_code
 
 T = TypeVar("T")
@@ -66,7 +65,7 @@ class Job:
         if name == "engine":
             return str(self.engine)
         if name == "wordnet" and self.settings.wordnet:
-            return _digest_files(sorted(Path(self.settings.wordnet).glob("*.*")))
+            return wordnet_digest(self.settings.wordnet)
         return repr(getattr(self.settings, name))
 
 
@@ -92,13 +91,4 @@ class Shard:
 @cache
 def code_fingerprint() -> str:
     """Changes with cpcore's source and with the libraries that compute its results."""
-    root = Path(__file__).parent.parent
-    source = _digest_files(sorted(root.rglob("*.py")))
-    return repr((source, *map(version, _RESULT_LIBRARIES.split())))
-
-
-def _digest_files(paths: Sequence[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in paths:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+    return repr((source_digest(), *map(version, _RESULT_LIBRARIES.split())))

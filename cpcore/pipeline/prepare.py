@@ -19,7 +19,7 @@ from cpcore.text.readability import english_texts
 from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
 
-_ENCODE_BATCH = 256
+_ENCODE_BATCH = 1_024
 
 
 def ingest(given: Artifacts, _shard: Shard) -> Output:

@@ -2,8 +2,11 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 from pkgutil import resolve_name
+from threading import Event
 from typing import TypeAlias, cast
 
 from threadpoolctl import threadpool_limits
@@ -11,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from cpcore.encoder.vectors import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard, code_fingerprint
-from cpcore.pipeline.store import Output, Store
+from cpcore.pipeline.store import Artifact, Output, Store
 from cpcore.search.server_engine import drop_index
 from cpcore.spec.stages import Stage, stages_for
 
@@ -22,7 +25,8 @@ Listener: TypeAlias = Callable[[Stage, float | None], None]
 # run, since NLTK and scikit-learn take longer to import than most tasks take.
 _MODULES = {
     "prepare": ("ingest", "sample", "analyse", "index", "vocabulary", "encode"),
-    "from_wordnet": ("analyser", "rules", "queries"),
+    "language": ("analyser",),
+    "from_wordnet": ("rules", "queries"),
     "first_step": ("harvest", "priors", "evidence"),
     "training": ("train_categories", "train_rules"),
     "mining": ("mine",),
@@ -64,22 +68,30 @@ def advance(
     listen: Listener = lambda _stage, _done: None,
 ) -> Artifacts:
     """Finish each stage, running those of its shards that no one has run."""
-    given = Artifacts(job)
-    for stage in stages:
-        key = stage_key(stage, given)
-        if artifact := store.finished(key):
-            listen(stage, None)
-        else:
-            count = shards if stage.sharded else 1
-            for number in range(count):
-                shard = Shard(number, count, partial(_tell, listen, stage, number, count))
-                shard.on_progress(0)
-                run_shard(stage, key, shard, given, store)
-            if stage.name == "harvest" and job.engine:
-                drop_index(job.engine, given.server_index)
-            artifact = store.finish(key, count)
-            listen(stage, 1)
-        given.finished[stage.name] = artifact
+    given, stopped = Artifacts(job), Event()
+    running: dict[str, Future[Artifact]] = {}
+
+    def listen_or_stop(stage: Stage, done: float | None) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        listen(stage, done)
+
+    def wait_for(names: Iterable[str]) -> None:
+        for name in running.keys() & set(names):
+            given.finished[name] = running.pop(name).result()
+
+    with ThreadPoolExecutor(1) as aside:
+        try:
+            for stage in stages:
+                wait_for(stage.inputs)
+                finish = partial(_finish, stage, given, store, shards, listen_or_stop)
+                if stage.aside:
+                    running[stage.name] = aside.submit(finish)
+                else:
+                    given.finished[stage.name] = finish()
+            wait_for(running)
+        finally:
+            stopped.set()  # An error or Ctrl-C must not wait for the stage aside.
     return given
 
 
@@ -87,7 +99,7 @@ def run_shard(stage: Stage, key: str, shard: Shard, given: Artifacts, store: Sto
     if not store.has_shard(key, shard):
         function = stage_function(stage.name)  # First: the limit reaches only loaded libraries.
         # BLAS rounds differently with its thread count, and a model must not depend on the cores.
-        with threadpool_limits(1):
+        with nullcontext() if stage.aside else threadpool_limits(1):
             store.write_shard(key, shard, function(given, shard))
 
 
@@ -96,6 +108,24 @@ def stage_key(stage: Stage, given: Artifacts) -> str:
     inputs = [given[name].digest for name in stage.inputs if name in given.finished]
     content = repr((code_fingerprint(), inputs, list(map(given.job.fingerprint, stage.reads))))
     return f"{stage.name}/{hashlib.sha256(content.encode()).hexdigest()[:24]}"
+
+
+def _finish(
+    stage: Stage, given: Artifacts, store: Store, shards: int, listen: Listener
+) -> Artifact:
+    if artifact := store.finished(key := stage_key(stage, given)):
+        listen(stage, None)
+        return artifact
+    count = shards if stage.sharded else 1
+    for number in range(count):
+        shard = Shard(number, count, partial(_tell, listen, stage, number, count))
+        shard.on_progress(0)
+        run_shard(stage, key, shard, given, store)
+    if stage.name == "harvest" and given.job.engine:
+        drop_index(given.job.engine, given.server_index)
+    artifact = store.finish(key, count)
+    listen(stage, 1)
+    return artifact
 
 
 def _tell(listen: Listener, stage: Stage, number: int, count: int, fraction: float) -> None:

@@ -20,8 +20,8 @@ _REACH = 25  # words
 def passages_by_category(
     model: Model, texts: Sequence[str], labels: Sequence[str | None]
 ) -> Iterator[tuple[str, int, Passage]]:
-    """A category, a text's number and its passage."""
-    parts, corpus = model.read(texts)
+    """A category, a text's number and its passage. The texts are already trimmed."""
+    corpus = model.analyser.analyse(texts, model.vocabulary)
     evidence = model.context.evidence(corpus)
     evidence = evidence.filter(evidence["c_h_t"].is_valid())
     documents, topics, rules = (
@@ -39,7 +39,7 @@ def passages_by_category(
             for document in list(dict.fromkeys(documents[rows].tolist()))[:_EACH]:
                 first = rows[documents[rows] == document][:1]
                 matches = np.append(first, np.flatnonzero(own & (documents == document)))
-                terms, text = model.context.rule_terms[rules[matches]], parts.own[document].as_py()
+                terms, text = model.context.rule_terms[rules[matches]], texts[document]
                 yield topic.id, document, _passage(text, corpus, document, terms, accepted[matches])
 
 

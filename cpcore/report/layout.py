@@ -38,7 +38,9 @@ def _anchors(centres: Floats) -> Floats:
         angles = 2 * np.pi * (np.arange(count) + 0.5) / count
         return np.asarray((np.column_stack([np.cos(angles), np.sin(angles)]) + 1) / 2)
     method = "exact" if count < 200 else "barnes_hut"
-    layout = TSNE(perplexity=min(count / 2.5, 30), init="random", method=method, random_state=0)
+    layout = TSNE(
+        max_iter=400, perplexity=min(count / 2.5, 30), init="random", method=method, random_state=0
+    )
     return _in_unit_square(layout.fit_transform(centres))
 
 

@@ -78,7 +78,7 @@ def _details(model: Model, pool: pd.DataFrame) -> dict[str, Details]:
         ranks = by_coverage(reading, np.arange(len(sure)), Likeness(reading.tfidf, None))
         details[id_]["general"] = _excerpts(sure.iloc[np.argsort(-ranks, kind="stable")[:_GENERAL]])
     searched = pool[(pool.index < _SEARCHED) | (pool.groupby("label").cumcount() < _GENERAL)]
-    found = passages_by_category(model, searched["text"].tolist(), searched["label"].tolist())
+    found = passages_by_category(model, searched["own"].tolist(), searched["label"].tolist())
     for id_, row, passage in found:
         [excerpt] = _excerpts(searched.iloc[[row]])
         details[id_]["matches"].append(excerpt | {"text": "", "passage": passage})
@@ -107,9 +107,10 @@ def _suggestions(
 
 
 def _excerpts(rows: pd.DataFrame) -> list[Excerpt]:
+    columns = (rows[name].tolist() for name in ("id", "label", "score", "own"))
     return [
-        Excerpt(id=row.id, label=row.label, score=row.score, text=_brief(row.own))
-        for row in rows.itertuples()
+        Excerpt(id=id_, label=label, score=score, text=_brief(own))
+        for id_, label, score, own in zip(*columns, strict=True)
     ]
 
 

@@ -24,9 +24,9 @@ from cpcore.spec.errors import InputError
 from cpcore.spec.paper import PaperSettings
 from cpcore.spec.settings import Limits
 from cpcore.spec.taxonomy import Taxonomy
+from cpcore.text.analysers import analyser_for
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Integers
-from cpcore.text.english import analyser_for
 from cpcore.text.tokens import snippets_at, split_words
 from cpcore.text.trimming import Trimmer
 from cpcore.wordnet import Synset, load_wordnet

@@ -18,6 +18,7 @@ class Stage:
     reads: tuple[str, ...] = ()  # the fields of Job, and of its Settings
     sharded: bool = False
     presets: frozenset[Preset] = _ALL
+    aside: bool = False  # it fills the cores that the next stages leave idle, and uses no BLAS
 
 
 _CORPUS = ("analyse", "vocabulary")
@@ -32,8 +33,11 @@ _FITTING = ("categories", "preset", "paper", "limits", "seed")
 
 STAGES = (
     Stage("ingest", "Read documents", "preprocess", reads=("documents",)),
-    Stage("analyser", "Load WordNet", "preprocess", reads=("wordnet", "language", "rules")),
+    Stage("analyser", "Load word forms", "preprocess", reads=("wordnet", "language", "rules")),
     Stage("sample", "Sample texts", "preprocess", ("ingest", "analyser"), _SAMPLING),
+    Stage(
+        "encode", "Encode texts", "bootstrap", ("sample",), _ENCODING, True, _ENCODED, aside=True
+    ),
     Stage("analyse", "Analyse", "preprocess", ("sample", "analyser")),
     Stage(
         "rules",
@@ -80,7 +84,6 @@ STAGES = (
     ),
     Stage("mine", "Mine rules", "priors", (*_LISTED, "rules"), (*_DRAWS, "mined_rules")),
     Stage("evidence", "Judge matches", "bootstrap", _CONTEXT, _FITTING, True, _BOOTSTRAPPED),
-    Stage("encode", "Encode texts", "bootstrap", ("sample",), _ENCODING, True, _ENCODED),
     Stage(
         "bootstrap",
         "Teach the student",

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from cpcore.text.analysis import Analysis, stack_places
 from cpcore.text.arrays import Integers, Tables
@@ -137,32 +138,34 @@ class Analyser:
         found = [np.empty((0, 3), np.int32)]
         for extra, (edges, phrase_at) in enumerate(self._trie, start=1):
             alive = continues[starts + extra - 1]
-            starts = starts[alive]
-            steps = _edge(nodes[alive], parts[starts + extra])
-            nodes = pc.index_in(steps, edges).fill_null(-1).to_numpy()
+            if not len(starts := starts[alive]):
+                break
+            nodes = edges[nodes[alive], parts[starts + extra]] - 1
             starts, nodes = starts[nodes >= 0], nodes[nodes >= 0]
             rows = np.column_stack([phrase_at[nodes], starts, starts + extra])
             found.append(rows[rows[:, 0] >= 0])
         return np.concatenate(found)
 
 
-def _edge(nodes: Integers, parts: Integers) -> pa.Array:
-    return pa.array(nodes.astype(np.int64) << 32 | parts)
+def _build_trie(parts: Integers, lengths: Integers) -> list[tuple[sparse.csr_array, Integers]]:
+    """For each word after the first: its edges, and the phrase that ends at each node.
 
-
-def _build_trie(parts: Integers, lengths: Integers) -> list[tuple[pa.Array, Integers]]:
-    """For each word after the first: the edges that reach it, and the phrase that each ends."""
+    The edges are nodes by parts, and hold the next node's number plus 1.
+    """
     levels = []
     phrases = np.arange(len(lengths))
     starts = np.cumsum(lengths) - lengths
     nodes = parts[starts]
+    width = height = int(parts.max(initial=0)) + 1
     for extra in range(1, lengths.max(initial=0)):
         alive = lengths[phrases] > extra
         phrases = phrases[alive]
-        edges = _edge(nodes[alive], parts[starts[phrases] + extra]).dictionary_encode()
-        nodes = edges.indices.to_numpy()
-        phrase_at = np.full(len(edges.dictionary), -1)
+        steps = nodes[alive].astype(np.int64) * width + parts[starts[phrases] + extra]
+        steps, nodes = np.unique(steps, return_inverse=True)
+        numbers = np.arange(1, len(steps) + 1, dtype=np.int32)
+        edges = sparse.csr_array((numbers, np.divmod(steps, width)), (height, width))
+        phrase_at = np.full(height := len(steps), -1)
         ends = lengths[phrases] == extra + 1
         phrase_at[nodes[ends]] = phrases[ends]
-        levels.append((edges.dictionary, phrase_at))
+        levels.append((edges, phrase_at))
     return levels

@@ -1,11 +1,7 @@
-"""Build a language's analyser. The English one comes from WordNet."""
-
-from functools import cache
+"""Derive the English analyser's tables from WordNet."""
 
 import pyarrow as pa
 
-from cpcore.text.analyser import Analyser
-from cpcore.text.languages import ENGLISH, language_code, word_tables
 from cpcore.text.terms import FUNCTION_TAG, FUNCTION_WORDS, guess_term, is_content, make_term
 from cpcore.text.tokens import split_words
 from cpcore.wordnet import PARTS_OF_SPEECH, WordNet, load_wordnet
@@ -14,20 +10,15 @@ _LONGEST_PHRASE = 4
 _SHORTEST_INFLECTED = 3  # or `gs` and `ms` would be the plurals of letters
 
 
-def analyser_for(language: str | None, wordnet: str | None = None) -> Analyser:
-    if (code := language_code(language)) != ENGLISH:
-        return Analyser(*word_tables(code), code)
-    return english_analyser(load_wordnet(wordnet))
-
-
-@cache
-def english_analyser(wordnet: WordNet) -> Analyser:
+def english_tables(folder: str | None) -> tuple[pa.Table, pa.Table]:
+    """Its forms and its phrases."""
+    wordnet = load_wordnet(folder)
     term_of = _commonest_readings(wordnet)
     term_of |= {word: make_term(word, FUNCTION_TAG) for word in FUNCTION_WORDS}
     phrases = _noun_phrases(wordnet, term_of)
-    return Analyser(
-        forms=pa.table({"form": list(term_of), "term": list(term_of.values())}).sort_by("form"),
-        phrases=pa.table({"term": list(phrases.values()), "parts": list(phrases)}),
+    return (
+        pa.table({"form": list(term_of), "term": list(term_of.values())}).sort_by("form"),
+        pa.table({"term": list(phrases.values()), "parts": list(phrases)}),
     )
 
 
