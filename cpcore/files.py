@@ -5,6 +5,7 @@ import posixpath
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from glob import has_magic
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any, cast
@@ -12,13 +13,17 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 import fsspec
+from fsspec.implementations.local import LocalFileSystem, make_path_posix
 
-from cpcore.spec.errors import InputError
+from cpcore.spec.errors import InputError, StorageError
 from cpcore.spec.locations import is_url
 
 
 class Folder:
     def __init__(self, url: str) -> None:
+        # On remote storage, fsspec moves and removes by pattern, and could reach other folders.
+        if is_url(url) and has_magic(url):
+            raise InputError(f"The folder {_shown(url)} has *, ? or [ in its URL. Choose another.")
         self.url = url
         self._files, self._root = _file_system(url)
 
@@ -28,7 +33,8 @@ class Folder:
     def names(self) -> list[str]:
         """Of the files and folders in it, sorted, without hidden ones."""
         try:
-            paths = self._files.ls(self._root, detail=False)
+            with _reaching(self.url):
+                paths = self._files.ls(self._root, detail=False)
         except FileNotFoundError:
             return []
         names = (path.removeprefix(self._root).strip("/") for path in paths)
@@ -41,7 +47,8 @@ class Folder:
         return cast(IO[bytes], self._files.open(self._path(name)))
 
     def read(self, name: str) -> bytes:
-        return cast(bytes, self._files.cat_file(self._path(name)))
+        with _reaching(self.url):
+            return cast(bytes, self._files.cat_file(self._path(name)))
 
     def read_json(self, name: str) -> Any:
         """None where there is no such file."""
@@ -53,7 +60,8 @@ class Folder:
     @contextmanager
     def creating(self, name: str) -> Iterator[IO[bytes]]:
         """Safe even if two workers write the file at once."""
-        self._files.makedirs(self._root, exist_ok=True)
+        with _reaching(self.url):
+            self._files.makedirs(self._root, exist_ok=True)
         partial = self._path(f".{name}.{uuid4().hex}.partial")
         try:
             with self._files.open(partial, "wb") as file:
@@ -97,11 +105,10 @@ def local_copy(location: str) -> Iterator[Path]:
     files, path = _file_system(location)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
         try:
-            copy = _download(files, path, Path(scratch))
+            with _reaching(location):
+                copy = _download(files, path, Path(scratch))
         except FileNotFoundError:
-            raise InputError(
-                f"{location.partition('?')[0]} does not exist. Check the URL."
-            ) from None
+            raise InputError(f"{_shown(location)} does not exist. Check the URL.") from None
         yield copy
 
 
@@ -127,19 +134,43 @@ def _download(files: fsspec.AbstractFileSystem, path: str, scratch: Path) -> Pat
 def matching(pattern: str) -> list[str]:
     """The locations that a path, a URL or a glob of either names."""
     files, path = _file_system(pattern)
-    paths = [path] if files.exists(path) else sorted(files.glob(path))
+    with _reaching(pattern):
+        paths = [path] if files.exists(path) else sorted(files.glob(path))
     if not paths:
-        raise InputError(f"Nothing matches {pattern}. Check the path.")
+        raise InputError(f"Nothing matches {_shown(pattern)}. Check the path.")
     return [files.unstrip_protocol(path) if is_url(pattern) else path for path in paths]
 
 
 def _file_system(url: str) -> tuple[fsspec.AbstractFileSystem, str]:
     try:
-        files, path = fsspec.url_to_fs(url)
+        # fsspec would read the `::` of a local path as a chain of URLs.
+        files, path = fsspec.url_to_fs(url) if is_url(url) else _local(url)
     except (ImportError, ValueError) as error:
         raise InputError(
-            f"Cannot open {url}: {error}. Check the URL, or --work-dir if it is that."
+            f"Cannot open {_shown(url)}: {error}. Check the URL, or --work-dir if it is that."
         ) from error
     # Other workers write here too, so a remembered listing would be wrong.
     files.dircache.use_listings_cache = False
     return files, path.rstrip("/")
+
+
+def _local(path: str) -> tuple[fsspec.AbstractFileSystem, str]:
+    return LocalFileSystem(), make_path_posix(path)
+
+
+@contextmanager
+def _reaching(url: str) -> Iterator[None]:
+    """fsspec passes on each storage library's own errors, whose words may hold a signed URL."""
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__} {getattr(error, 'status', '')}".strip()
+        raise StorageError(
+            f"Cannot reach {_shown(url)} ({cause}). Check the URL, the login and the network."
+        ) from None
+
+
+def _shown(location: str) -> str:
+    return location.partition("?")[0] if is_url(location) else location

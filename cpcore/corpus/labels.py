@@ -20,6 +20,7 @@ FIELD_TYPES = {
     "model_since": "date",
     "text_digest": "keyword",
 }
+_LONGEST_TERM = 256  # Lucene refuses a document with a keyword of 32 KB.
 STAMP_COLUMNS = ("model", "model_since", "text_digest")
 STAMPED = pa.schema([*PREDICTIONS, *((name, pa.string()) for name in STAMP_COLUMNS)])
 
@@ -71,7 +72,9 @@ def merge(current: Row, prediction: Row) -> tuple[Outcome, Row]:
         return Outcome.NEWER, {}
     corrected = _is_corrected(current)
     fields = {name: prediction[name] for name in ("best", "path", "score", *STAMP_COLUMNS)} | {
-        "evidence": [each["term"] for each in prediction["evidence"] if each["term"]],
+        "evidence": [
+            each["term"][:_LONGEST_TERM] for each in prediction["evidence"] if each["term"]
+        ],
         "predicted": prediction["labels"],
         "corrected": corrected,
     }

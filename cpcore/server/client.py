@@ -88,6 +88,8 @@ class Server:
             ) from None
         except refusal as error:
             raise self._refusal(error) from None
+        except library.SerializationError:
+            answer = None  # A login page, or some other service.
         body = getattr(answer, "body", answer)
         if not isinstance(body, dict):
             raise ServerError(f"{self} does not answer as a search server. Check the address.")

@@ -25,5 +25,9 @@ class ServerError(CpcoreError):
         self.status = status
 
 
+class StorageError(CpcoreError):
+    """A URL's storage refused or did not answer. It may pass with a retry."""
+
+
 class GateError(CpcoreError):
     """A trained model may not go live."""

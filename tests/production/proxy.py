@@ -35,10 +35,11 @@ class Proxy:
                 answer = proxy._answer(Request(self.command, self.path, body, headers))
                 if answer != DROP:
                     self.send_response(answer[0])
-                    self.send_header("content-type", "application/json")
+                    page = isinstance(answer[1], bytes)
+                    self.send_header("content-type", "text/html" if page else "application/json")
                     self.send_header("x-elastic-product", proxy.product.capitalize())
                     self.end_headers()
-                    self.wfile.write(json.dumps(answer[1]).encode())
+                    self.wfile.write(answer[1] if page else json.dumps(answer[1]).encode())
 
             do_GET = do_POST = do_PUT = do_DELETE = handle_one  # noqa: N815
 

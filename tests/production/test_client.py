@@ -83,3 +83,9 @@ def test_tls_is_verified(search, product, tmp_path):
         assert not proxy.requests
         server = Server(Address(product, proxy.url, ca_certs=str(trusted)))
         assert server.call("count", index="none-*")["count"] == 0
+
+
+def test_a_web_page_in_place_of_an_answer_is_named(server, proxy):
+    proxy.on("_count", lambda _forward: (200, b"<h1>Please log in</h1>"))
+    with pytest.raises(ServerError, match="does not answer as a search server"):
+        server.call("count", index="none-*")

@@ -17,14 +17,14 @@ THREE = {id_: {"text": f"text {id_}", "other": {"kept": [1, 2]}} for id_ in "abc
 
 @pytest.fixture
 def write(server, index, tmp_path):
-    def label_all(stamp=OLD, label="x", into=None, meanwhile=lambda: None):
+    def label_all(stamp=OLD, label="x", into=None, meanwhile=lambda: None, term="text"):
         source, sink, ledger = (
             IndexSource(server, index),
             IndexSink(server, "cpcore", into),
             Ledger(),
         )
         documents = pa.concat_tables(source.batches())
-        evidence = [{"term": "text", "kind": "term", "weight": 1.0}]
+        evidence = [{"term": term, "kind": "term", "weight": 1.0}]
         row = {"best": label, "label": label, "labels": [label], "score": 0.7, "evidence": evidence}
         rows = [{"id": id_, **row} for id_ in documents["id"].to_pylist()]
         sink.prepare(source)
@@ -39,6 +39,11 @@ def write(server, index, tmp_path):
 
 def labels(search, index):
     return {id_: each["cpcore"]["label"] for id_, each in search.sources(index).items()}
+
+
+def test_a_huge_word_as_evidence_does_not_cost_a_document_its_label(write, search, index):
+    search.create(index, THREE)
+    assert write(term="x" * 40_000) == {"written": 3}
 
 
 def test_it_adds_its_own_fields_once_and_touches_no_other(write, search, index):
