@@ -1,10 +1,13 @@
 """A job's results: for each interval or relabelling, a Parquet file, a record and a report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 from cpcore.files import Folder
+from cpcore.spec.times import Window, name_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -43,9 +46,22 @@ class Partitions:
         return fields and Record(**fields)
 
     def newest_first(self) -> Iterator[Record]:
-        for name in reversed(self.reports.names()):
-            if name.endswith(".json"):
-                yield Record(**self.reports.read_json(name))
+        return (Record(**self.reports.read_json(name)) for name in self._record_files())
+
+    def covering(self, windows: Sequence[Window]) -> list[Window]:
+        """The windows, which are consecutive, cut so that none overlaps a stored interval.
+
+        Under a new schedule or time zone, the time that is already stored keeps its old intervals.
+        """
+        edges = {edge.astimezone(UTC) for each in windows for edge in (each.start, each.end)}
+        first, last = min(edges), max(edges)
+        names = (name.removesuffix(".json") for name in self._record_files())
+        for record in filter(None, (self.record(each) for each in names if each < name_of(last))):
+            start, end = (datetime.fromisoformat(str(each)) for each in (record.start, record.end))
+            if end <= first:
+                break
+            edges = {edge for edge in edges if not start < edge < end} | {start, end}
+        return [Window(*pair) for pair in pairwise(sorted(edges))]
 
     def read(self, name: str, columns: list[str] | None = None) -> Iterator["pa.Table"]:
         import pyarrow.parquet as pq  # DAG files import this module.
@@ -59,3 +75,7 @@ class Partitions:
         """After its predictions are in place."""
         self.reports.write(f"{record.name}.html", report)
         self.reports.write_json(f"{record.name}.json", asdict(record))
+
+    def _record_files(self) -> list[str]:
+        """The newest first."""
+        return [name for name in reversed(self.reports.names()) if name.endswith(".json")]

@@ -38,6 +38,7 @@ def select_intervals(
     A late row joins the interval of its own time, so no two partitions ever share a row.
     """
     partitions = Partitions.of_intervals(job.folder)
+    windows = partitions.covering(windows)
     records = {window.name: partitions.record(window.name) for window in windows}
     stamp = _pin(Registry(job.folder), model, records[windows[-1].name])
     source = dated_source(job, connect, Window(windows[0].start, windows[-1].end))

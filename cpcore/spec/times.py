@@ -13,7 +13,11 @@ class Window:
 
     @property
     def name(self) -> str:
-        return self.start.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
+        return name_of(self.start)
+
+
+def name_of(start: datetime) -> str:
+    return start.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
 
 
 def timestamp(moment: datetime) -> str:

@@ -90,6 +90,17 @@ def test_intervals_hold_each_row_once_with_the_command_lines_answer(job, runs, t
     assert set(found["model"]) == {trained[1]}
 
 
+@pytest.mark.parametrize(("hours", "shift"), [(6, 0), (24, 5), (48, -24), (48, 0)])
+def test_a_new_schedule_or_time_zone_puts_no_row_in_two_partitions(job, frame, hours, shift):
+    score(job, FIRST, SECOND)
+    starts = [START + timedelta(hours=hour) for hour in range(shift, 96, hours)]
+    windows = [Window(start, start + timedelta(hours=hours)) for start in starts]
+    for window in windows:
+        score(job, window)
+    due = dated(frame)[lambda rows: rows["created"] < timestamp(windows[-1].end)]
+    assert sorted(stored(job)["id"]) == sorted(due["id"])
+
+
 def test_a_rerun_reuses_its_model_unless_told_otherwise(job, trained, go_live):
     _, old, new = trained
     score(job, FIRST)
