@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from benchmarks.summaries import mean_ari, picked_rouge, with_rouge
 from cpcore import CpcoreError, summarize
-from cpcore.generality import clusters, summaries
+from cpcore.generality import clusters, naming, summaries
+from cpcore.text import senta
 from tests.conftest import PRESETS, cpcore
 
 CATS = [
@@ -93,6 +94,15 @@ def test_texts_past_the_sample_join_its_clusters_and_a_huge_group_is_refused(mon
     monkeypatch.setattr(summaries, "MAX_GROUP", 99)
     with pytest.raises(CpcoreError, match="limit is 99"):
         summarize(texts)
+
+
+def test_a_group_with_more_words_than_senta_takes_is_labelled_from_every_cluster(monkeypatch):
+    monkeypatch.setattr(senta, "MAX_TOKENS", 200)
+    monkeypatch.setattr(naming, "_MOST_WORDS", 200)
+    kinds = ["red wine"] * 300 + ["fast car"] * 200 + ["soup"]
+    frame = pd.DataFrame({"text": [f"{n} {kind}" for n, kind in enumerate(kinds)], "kind": kinds})
+    found = summarize(frame, cluster_column="kind", preset="lexical")
+    assert found["cluster_label"].tolist() == kinds
 
 
 def test_the_command_writes_the_table_and_a_page_in_which_text_stays_text(tmp_path):

@@ -12,7 +12,16 @@ from scipy.special import expit, softmax
 
 from cpcore.bootstrap.material import Embeddings, Material, ramp, standardise
 from cpcore.bootstrap.space import Space, k_means
-from cpcore.text.arrays import Flags, Floats, Integers, affinities, centred, members_of, unit_rows
+from cpcore.text.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    affinities,
+    centred,
+    members_of,
+    ranks_within,
+    unit_rows,
+)
 
 _FEWEST_CLUSTERS, _MOST_CLUSTERS, _SMALLEST_CLUSTER = 14, 40, 60
 _CORE = 0.2  # the share of each category that is held in place
@@ -103,10 +112,7 @@ class _Witnesses:
 
 
 def _top_of_each(groups: Integers, values: Floats) -> Flags:
-    order = np.lexsort((-values, groups))
-    rank = np.empty(len(order), np.int64)
-    rank[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return np.asarray(rank < _CORE * np.bincount(groups)[groups])
+    return np.asarray(ranks_within(groups, -values) < _CORE * np.bincount(groups)[groups])
 
 
 def _clusterings(space: Space, hosts: Integers, core: Flags, named: int) -> Iterator[Floats]:

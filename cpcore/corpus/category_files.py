@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import islice
 from pathlib import Path
 
 from cpcore.corpus.columns import Columns, Row
@@ -50,13 +51,15 @@ def _bare_names(path: Path) -> list[str] | None:
 
 
 def _entries(path: Path) -> list[Row]:
-    entries = []
-    for row in read_rows(path, Columns({}, (*_NAMES, *KEYS))):
-        cells = {key: as_text(cell).strip() for key, cell in row.items()}
-        entry: Row = {key: cells[key] for key in KEYS if cells.get(key)}
-        entry |= {key: re.split("[;,|\n]", entry[key]) for key in LISTS.intersection(entry)}
-        if name := next(filter(None, map(cells.get, _NAMES)), "") or entry:
-            entries.append(entry | {"name": name if isinstance(name, str) else ""})
-        if len(entries) > MAX_CATEGORIES:
-            break
-    return entries
+    """At most one past the limit, which is enough to refuse the file."""
+    rows = read_rows(path, Columns({}, (*_NAMES, *KEYS)))
+    return list(islice(filter(None, map(_entry, rows)), MAX_CATEGORIES + 1))
+
+
+def _entry(row: Row) -> Row:
+    cells = {key: text for key, cell in row.items() if (text := as_text(cell).strip())}
+    names = [cells.pop(key) for key in _NAMES if key in cells]
+    entry: Row = {
+        key: re.split("[;,|\n]", text) if key in LISTS else text for key, text in cells.items()
+    }
+    return entry | {"name": names[0]} if names else entry

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,17 +31,19 @@ def replacing(target: Path) -> Iterator[Path]:
             raise
 
 
+def lock_or_refuse(path: Path, busy: str) -> AbstractContextManager[object]:
+    try:
+        return FileLock(path, blocking=False).acquire()
+    except Timeout:
+        raise InputError(busy) from None
+
+
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
     """Keep other runs out of a folder, and undo what a killed one left half done."""
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK, blocking=False).acquire()
-    except Timeout:
-        raise InputError(
-            f"Another run is writing to {folder}. Wait for it, or choose another --out."
-        ) from None
-    with lock:
+    busy = f"Another run is writing to {folder}. Wait for it, or choose another --out."
+    with lock_or_refuse(folder / _LOCK, busy):
         _roll_back(folder)
         yield
 

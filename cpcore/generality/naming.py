@@ -8,11 +8,12 @@ import numpy as np
 import regex
 
 from cpcore.generality.reading import CHARACTERS, Reading
-from cpcore.text.arrays import Integers, count_pairs, members_of
+from cpcore.text.arrays import Flags, Integers, count_pairs, members_of, ranks_within
 from cpcore.text.languages import Stems
 from cpcore.text.senta import find_units
 from cpcore.text.tokens import split_words
 
+_MOST_WORDS = 2_000_000  # that are read for labels
 _LONGEST = 4  # words
 _PHRASE_BONUS = 1.7
 _PHRASES = 3
@@ -23,11 +24,11 @@ def name_clusters(
     reading: Reading, clusters: Sequence[Integers], banned: Iterable[str]
 ) -> list[list[str]]:
     """A few phrases for each cluster's rows, the best first. No two clusters share their first."""
-    phrases, rows, columns = _candidates(reading, banned)
-    held = (count_pairs(rows, columns, (len(reading.texts), len(phrases))) > 0).astype(np.float32)
     owners = np.full(len(reading.texts), len(clusters))
     for number, members in enumerate(clusters):
         owners[members] = number
+    phrases, rows, columns = _candidates(reading.only(_sample(reading, owners)), banned)
+    held = (count_pairs(rows, columns, (len(reading.texts), len(phrases))) > 0).astype(np.float32)
     inside, totals = members_of(owners, len(clusters) + 1) @ held, held.sum(axis=0)
     bonus = np.array([_PHRASE_BONUS if len(phrase) > 1 else 1 for phrase in phrases])
     taken: set[frozenset[int]] = set()
@@ -41,6 +42,15 @@ def name_clusters(
         taken.update(_stems(phrase, reading) for phrase in chosen[:1])
         names.append([_as_written(phrase, reading, members) for phrase in chosen])
     return names
+
+
+def _sample(reading: Reading, owners: Integers) -> Flags:
+    """As many texts as SENTA should take: one share of each cluster, and at least its first."""
+    shares = ranks_within(owners, np.arange(len(owners))) / np.bincount(owners)[owners]
+    order = np.argsort(shares, kind="stable")
+    kept = np.empty(len(order), bool)
+    kept[order] = np.cumsum(np.diff(reading.tokens.offsets)[order]) <= _MOST_WORDS
+    return kept
 
 
 def _candidates(

@@ -1,7 +1,7 @@
 """A group of texts as words and stems, with no model and no WordNet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Self
 
@@ -11,7 +11,7 @@ from scipy import sparse
 from stop_words import LANGUAGE_MAPPING, get_stop_words
 
 from cpcore.generality.counts import presence
-from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, idf_of, weigh
+from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, idf_of, offsets_of, weigh
 from cpcore.text.languages import ENGLISH, Stems, language_code
 from cpcore.text.terms import FUNCTION_WORDS
 from cpcore.text.tokens import Tokens, split_words, tokenise
@@ -40,6 +40,14 @@ class Reading:
         given = np.isin(stems.fill_null("").to_pylist(), list(map(stem, split_words(query))))
         numbers = stems.dictionary_encode().indices.fill_null(-1).to_numpy()
         return cls(texts, tokens, language, numbers, given)
+
+    def only(self, texts: Flags) -> Self:
+        """The other texts keep their numbers, and lose their words."""
+        tokens, kept = self.tokens, texts[self.owners]
+        offsets = offsets_of(np.diff(tokens.offsets) * texts)
+        return replace(
+            self, tokens=Tokens(tokens.forms, tokens.words[kept], tokens.sentences[kept], offsets)
+        )
 
     @cached_property
     def owners(self) -> Integers:

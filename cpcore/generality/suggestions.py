@@ -34,7 +34,8 @@ def suggest(reading: Reading, vectors: Floats | None, labelling: Labelling) -> l
     clusters = [rows[own] for own in rows_by_cluster(find_clusters(likeness))]
     topics = sorted(_by_host(clusters, labelling), key=len, reverse=True)
     topics = [own for own in topics if len(own) >= _SMALLEST][:_MOST]
-    return [each for each in describe(reading, vectors, topics) if each.phrases]
+    described = describe(reading, Likeness(reading.tfidf, vectors), topics)
+    return [each for each in described if each.phrases]
 
 
 def _doubted(labelling: Labelling) -> Integers:

@@ -18,7 +18,7 @@ from cpcore.spec.errors import InputError
 from cpcore.spec.generality import MAX_GROUP, SummarySettings
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.settings import Preset
-from cpcore.text.arrays import Floats, Integers
+from cpcore.text.arrays import Integers
 from cpcore.text.languages import ENGLISH, MULTILINGUAL
 from cpcore.text.markup import without_markup
 
@@ -40,13 +40,12 @@ class Cluster:
 
 def describe(
     reading: Reading,
-    vectors: Floats | None,
+    likeness: Likeness,
     clusters: Sequence[Integers],
     banned: Sequence[str] = (),
     as_the_paper: bool = False,
 ) -> list[Cluster]:
     """The texts are distinct and in the order of their digests, so any first few are a sample."""
-    likeness = Likeness(reading.tfidf, vectors)
     counts = CorpusCounts.of_tokens(reading.tokens) if as_the_paper else None
     described = []
     for rows, phrases in zip(clusters, name_clusters(reading, clusters, banned), strict=True):
@@ -119,12 +118,13 @@ def _clusters(
                 f"English. Use --preset lexical, --encoder {MULTILINGUAL}, or --language en."
             )
         vectors = load_encoder(find_encoder(settings.encoder)).encode_documents(texts)
-    if keys[0][1] is None:
-        labels = find_clusters(Likeness(reading.tfidf, vectors))
+    likeness, are_given = Likeness(reading.tfidf, vectors), keys[0][1] is not None
+    if not are_given:
+        labels = find_clusters(likeness)
     else:
         labels = np.unique([str(given) for _, given in keys], return_inverse=True)[1]
     # A user's cluster stays one even with a single text, and so does a lone text.
-    clusters = rows_by_cluster(labels, weights + (keys[0][1] is not None or len(keys) == 1))
+    clusters = rows_by_cluster(labels, weights + (are_given or len(keys) == 1))
     yield from describe(
-        reading, vectors, clusters, settings.banned, settings.preset is Preset.PAPER
+        reading, likeness, clusters, settings.banned, settings.preset is Preset.PAPER
     )

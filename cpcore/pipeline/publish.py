@@ -48,9 +48,12 @@ class RunFolder:
         return self.path / _REPORT
 
     @property
+    def _tables(self) -> list[str]:
+        return list(dict.fromkeys(["predictions.parquet", self.predictions.name]))
+
+    @property
     def _files(self) -> list[str]:
-        tables = dict.fromkeys(["predictions.parquet", self.predictions.name])
-        return [*tables, _SUGGESTIONS, _REPORT]
+        return [*self._tables, _SUGGESTIONS, _REPORT]
 
     @contextmanager
     def held(self, *inputs: Path) -> Iterator[None]:
@@ -82,7 +85,7 @@ class RunFolder:
         page = render_report(summary_of(given), given.model.about, overview, evaluation, self.texts)
         with replacing_all(self.path, [_MODEL, *self._files]) as new:
             save_model(given.model, new / _MODEL)
-            for name in self._files[:-2]:
+            for name in self._tables:
                 write_predictions(given["predict"].batches("predictions"), new / name, kept_from)
             suggestions = as_categories(overview["suggestions"], self.texts)
             (new / _SUGGESTIONS).write_text(suggestions, encoding="utf-8")

@@ -8,17 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
-from filelock import FileLock, Timeout
 
 from cpcore.corpus.columns import Columns, Row
 from cpcore.corpus.documents import as_text
 from cpcore.corpus.examples import AGREE
 from cpcore.corpus.formats import read_rows
-from cpcore.corpus.outputs import replacing
+from cpcore.corpus.outputs import lock_or_refuse, replacing
 from cpcore.corpus.writers import as_cell, check_table_path, unescape_formula, write_table
 from cpcore.review.adviser import Adviser
 from cpcore.review.sheet import LABELLED_BY
-from cpcore.spec.errors import InputError
 
 _MEND = "Give a sheet that `cpcore review` wrote."
 _COLUMNS = Columns(dict.fromkeys(("text", "label", LABELLED_BY), _MEND), (AGREE,), others=True)
@@ -37,10 +35,8 @@ def advise(sheet: Path, adviser: Adviser, max_calls: int, on_call: Callable[[], 
     check_table_path(sheet)
     wanted = {adviser.key(text): text for text in filter(None, map(_open_text, _rows(sheet)))}
     journal, calls = sheet.with_name(f"{sheet.name}.advice.jsonl"), 0
-    try:
-        lock = FileLock(sheet.with_name(f".{sheet.name}.lock"), blocking=False).acquire()
-    except Timeout:
-        raise InputError(f"Another `advise` is filling {sheet}. Wait for it.") from None
+    busy = f"Another `advise` is filling {sheet}. Wait for it."
+    lock = lock_or_refuse(sheet.with_name(f".{sheet.name}.lock"), busy)
     with lock, journal.open("a+", encoding="utf-8") as file:
         file.seek(0)
         answers: dict[str, str] = {}

@@ -17,7 +17,7 @@ from cpcore.model.predict import predict_batch
 from cpcore.report.layout import topic_vectors
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Limits
-from cpcore.text.arrays import Floats, Integers, centred, weigh
+from cpcore.text.arrays import Floats, Integers, centred, idf_of, weigh
 
 NONE, LABELLED_BY = "none", "labelled_by"
 _POOL = Limits(documents=12_000, characters=8_000_000)
@@ -82,8 +82,8 @@ def _features(model: Model, texts: list[str]) -> tuple[Floats, dict[str, Floats]
         read = parts.for_encoder(np.arange(len(texts)))
         vectors = load_encoder(spec).encode_documents(read)
         return centred(vectors), dict(zip(read, vectors, strict=True))
-    idf = np.log((1 + len(texts)) / (1 + corpus.document_frequency)) * corpus.vocabulary.is_content
-    return topic_vectors(weigh(corpus.counts, idf.astype(np.float32))), {}
+    idf = (idf_of(corpus.counts) - 1) * corpus.vocabulary.is_content
+    return topic_vectors(weigh(corpus.counts, idf)), {}
 
 
 def _first_ids(source: Source, texts: set[str]) -> dict[str, str]:

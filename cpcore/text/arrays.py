@@ -24,6 +24,14 @@ def spans(starts: Integers, lengths: Integers) -> Integers:
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1], dtype=np.int32)
 
 
+def ranks_within(groups: Integers, keys: Floats | Integers) -> Integers:
+    """Each row's place in its group, from 0 for the least key."""
+    order = np.lexsort((keys, groups))
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
 def count_pairs(rows: Integers, columns: Integers, shape: tuple[int, int]) -> sparse.csr_array:
     """How often each (row, column) occurs. Pairs with a negative column are left out."""
     known = columns >= 0
