@@ -3,11 +3,16 @@
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
+from typing import TypeVar
 
 import psutil
+
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.05
 
@@ -22,20 +27,23 @@ class Cost:
 def measure(module: str, *arguments: object) -> Cost:
     command = [sys.executable, "-m", module, *map(str, arguments)]
     with TemporaryFile("w+") as log:
-        start, peak = time.perf_counter(), 0
-        with subprocess.Popen(command, stdout=log, stderr=log) as process:
-            watched = psutil.Process(process.pid)
-            while process.poll() is None:
-                with suppress(psutil.NoSuchProcess):
-                    family = [watched, *watched.children(recursive=True)]
-                    peak = max(peak, sum(each.memory_info().rss for each in family))
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
-        seconds = time.perf_counter() - start
+        cost, code = watch(lambda: subprocess.call(command, stdout=log, stderr=log))
         log.seek(0)
-        if process.returncode:
+        if code:
             raise SystemExit(f"{' '.join(command)} failed:\n{log.read()}")
-        return Cost(seconds, peak, log.read())
+        return replace(cost, log=log.read())
+
+
+def watch(work: Callable[[], T]) -> tuple[Cost, T]:
+    """The memory is that of all the processes below this one."""
+    start, peak = time.perf_counter(), 0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(work)
+        while wait([running], _POLL_SECONDS).not_done:
+            with suppress(psutil.NoSuchProcess):
+                family = psutil.Process().children(recursive=True)
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+    return Cost(time.perf_counter() - start, peak), running.result()
 
 
 def print_row(*cells: str) -> None:

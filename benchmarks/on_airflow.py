@@ -4,13 +4,13 @@ Usage: python -m benchmarks.on_airflow CORPUS
 """
 
 import sys
-import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as pq
 
-from benchmarks.measure import Cost, measure
+from benchmarks.measure import Cost, measure, watch
 from cpcore.encoder.files import MINILM, download_encoder
 from stack.local_airflow import LocalAirflow
 from stack.rest import RestApi
@@ -19,17 +19,17 @@ from stack.service import free_port
 _DAG = "cpcore_run"
 
 
-def time_dag(documents: Path, categories: Path, scratch: Path) -> Cost:
+def time_dag(documents: Path, categories: Path, scratch: Path, preset: str = "default") -> Cost:
     """From its trigger. The results go to `dag` in `scratch`, and the log is each task's time."""
     with LocalAirflow(scratch / "home", scratch, free_port()) as airflow:
         api = RestApi(airflow.url, airflow.password)
         api.wait_for_dag(_DAG)
         conf = {"documents": documents, "categories": categories, "out": scratch / "dag"}
-        start = time.perf_counter()
-        api.finish(_DAG, run := api.trigger(_DAG, **{name: str(conf[name]) for name in conf}))
-        seconds = time.perf_counter() - start
+        run = api.trigger(_DAG, preset=preset, **{name: str(conf[name]) for name in conf})
+        cost, _ = watch(lambda: api.finish(_DAG, run))
         tasks = api.tasks(_DAG, run)
-    return Cost(seconds, 0, "\n".join(f"{t['task_id']} {t['duration'] or 0:.1f} s" for t in tasks))
+    lines = (f"{task['task_id']} {task['duration'] or 0:.1f} s" for task in tasks)
+    return replace(cost, log="\n".join(lines))
 
 
 def main(corpus: Path, scratch: Path) -> None:

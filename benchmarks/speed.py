@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
@@ -34,32 +35,35 @@ class Case(NamedTuple):
 
 
 def cases() -> Iterator[Case]:
-    for length in ("short", "long"):
-        for preset in map(str, Preset):
-            yield from (Case("run", "cli", preset, length, n) for n in (100, 20_000, 200_000))
-            yield from (Case("predict", "cli", preset, length, n) for n in (100, 20_000, 1_000_000))
-            yield from (Case(name, "python", preset, length, 20_000) for name in ("run", "predict"))
-        yield from (Case("run", "airflow", "default", length, n) for n in (100, 20_000))
+    for length, preset in product(("short", "long"), map(str, Preset)):
+        for interface in ("cli", "python", "airflow"):
+            yield from (Case("run", interface, preset, length, n) for n in (100, 20_000, 200_000))
+        for interface, count in product(("cli", "python"), (100, 20_000, 1_000_000)):
+            yield Case("predict", interface, preset, length, count)
     yield from (Case("run", "cli", "default", "short", 20_000, n) for n in (5, 100, 1_000))
-    for command in ("check", "review", "summarize", "search"):
-        yield from (Case(command, "cli", "default", "short", n) for n in (100, 20_000))
+    others = ("fit", "check", "review", "summarize", "search", "count", "evaluate", "diff")
+    for command, count in product(others, (100, 20_000, 200_000)):
+        yield Case(command, "cli", "default", "short", count)
     yield from (Case("explain", each, "default", "short", 1) for each in ("cli", "python"))
-    yield Case("help", "cli", "default", "short", 1)
+    yield from (Case(each, "cli", "default", "short", 1) for each in ("entails", "help"))
 
 
 class Bench:
     def __init__(self, corpora: dict[str, Path], scratch: Path) -> None:
         self._corpora, self._scratch = corpora, scratch
         self._peer = cache(self._time_peer)
+        self._tfidf = cache(self._time_tfidf)
         self._runs: dict[Case, tuple[Path, Cost]] = {}
 
-    def time(self, case: Case) -> tuple[Cost, float]:
-        """Its cost, and its peer's seconds."""
+    def time(self, case: Case) -> tuple[Cost, float | None]:
+        """Its cost, and its peer's seconds where it has one."""
         if case.command == "help":
             return measure("cpcore", "--help"), measure("pandas.compat._constants").seconds
         cost = self._cost(case)
+        if case.command not in {"run", "fit", "predict", "summarize"}:
+            return cost, None
         if (case.command, case.preset) == ("predict", "lexical"):
-            return cost, self._time_tfidf(case)
+            return cost, self._tfidf(case._replace(interface=""))
         timed = case._replace(command="", interface="", preset="")
         few, most = (
             self._peer(timed._replace(documents=n)) for n in (100, min(case.documents, _PEER_MOST))
@@ -74,7 +78,7 @@ class Bench:
         if case.command == "run" and case.interface == "python":
             return measure("benchmarks.in_python", texts, names, case.preset)
         if case.interface == "airflow":
-            return time_dag(texts, names, out)
+            return time_dag(texts, names, out, case.preset)
         model, text = self._run(_fitted(case))[0] / "model", "The team won the final in Paris."
         if (case.command, case.interface) == ("explain", "python"):
             (warm := NameClassifier.load(model)).explain(text)
@@ -83,7 +87,14 @@ class Bench:
             return Cost(time.perf_counter() - start, 0)
         if case.interface == "python":
             return measure("benchmarks.in_python", texts, model)
-        arguments = {
+        if case.command in {"evaluate", "diff"}:
+            own = self._run(case._replace(command="run"))[0] / "predictions.parquet"
+            gold = ["--label-column", "best"] * (case.command == "evaluate")
+            return measure("cpcore", case.command, own, own, *gold)
+        arguments: dict[str, list[object]] = {
+            "fit": [texts, "--categories", names, "--out", out / "model"],
+            "count": [texts, "--out", out / "counts.parquet"],
+            "entails": [text, "A team won."],
             "predict": [model, texts, "--out", out / "out.parquet"],
             "review": [model, texts, "--out", out / "out.xlsx"],
             "check": [texts, "--categories", names],
@@ -130,6 +141,10 @@ def _fitted(case: Case) -> Case:
     return Case("run", "cli", case.preset, case.length, fitted_on)
 
 
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.3g}" if seconds < 100 else f"{seconds:,.0f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("short", type=Path, help="a corpus of short texts")
@@ -155,11 +170,8 @@ def main() -> None:
             print_row(
                 *case[:4],
                 *(f"{count:,}" for count in case[4:]),
-                *(
-                    f"{seconds:.3g}" if seconds < 100 else f"{seconds:,.0f}"
-                    for seconds in (cost.seconds, peer)
-                ),
-                f"{peer / cost.seconds:.2f}x",
+                _seconds(cost.seconds),
+                *([_seconds(peer), f"{peer / cost.seconds:.2f}x"] if peer else ["", ""]),
                 f"{cost.peak_bytes / 1e9:.2f}" if cost.peak_bytes else "",
                 ", ".join(f"{name.lower()} {seconds}" for name, seconds in stages),
             )
