@@ -35,7 +35,7 @@ class Limits:
     characters: int = 60_000_000
     terms: int = 80_000
     teacher_documents: int = 20_000
-    teacher_characters: int = 4_000_000  # counted as far as the encoder reads
+    teacher_characters: int = 3_000_000  # counted as far as the encoder reads
 
 
 def fewest_texts(categories: int) -> int:
