@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from glob import has_magic
-from itertools import takewhile
 from uuid import uuid4
 
 import pyarrow as pa
 
 from cpcore.corpus.documents import DOCUMENTS, FileSource, as_text, batched, join_text
+from cpcore.corpus.folders import before_wildcards, is_visible
 from cpcore.corpus.formats import DETECT
 from cpcore.corpus.grids import Dialect
 from cpcore.corpus.times import read_time
@@ -38,8 +37,7 @@ class DatedFiles:
         return batched(self._documents(), DATED)
 
     def _within_glob(self, location: str) -> str:
-        parts = self.pattern.split("/")
-        fixed = len(list(takewhile(lambda part: not has_magic(part), parts[:-1])))
+        fixed = len(before_wildcards(self.pattern.split("/")[:-1]))
         return "/".join(location.split("/")[fixed:])
 
     def _documents(self) -> Iterator[tuple[str, str, datetime | None]]:
@@ -47,6 +45,8 @@ class DatedFiles:
         required[self.time_column] = "Name the time's column in `time_field`."
         unusable, any_dated = "", False
         for location in matching(self.pattern):
+            if not is_visible(location.rpartition("/")[2]):
+                continue
             # Row numbers repeat from file to file.
             prefix = "" if location == self.pattern else f"{self._within_glob(location)}:"
             with local_copy(location) as path:

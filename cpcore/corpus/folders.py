@@ -1,7 +1,7 @@
 """The files of a folder or of a glob, and files that are each one document."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from glob import glob, has_magic
 from itertools import takewhile
 from pathlib import Path
@@ -21,14 +21,18 @@ def is_glob(path: Path) -> bool:
 
 def root_of(path: Path) -> Path:
     """The folder that ids are relative to."""
-    return Path(*takewhile(lambda part: not has_magic(part), path.parts)) if is_glob(path) else path
+    return Path(*before_wildcards(path.parts)) if is_glob(path) else path
+
+
+def before_wildcards(parts: Iterable[str]) -> list[str]:
+    return list(takewhile(lambda part: not has_magic(part), parts))
 
 
 def list_files(path: Path) -> list[Path]:
     """In path order, without hidden and system files."""
     if is_glob(path):
         matches = map(Path, glob(str(path), recursive=True))  # noqa: PTH207
-        return sorted(each for each in matches if each.is_file() and _is_visible(each.name))
+        return sorted(each for each in matches if each.is_file() and is_visible(each.name))
     if not path.is_dir():
         return [path]
 
@@ -37,8 +41,8 @@ def list_files(path: Path) -> list[Path]:
 
     files: list[Path] = []
     for parent, folders, names in os.walk(path, onerror=refuse, followlinks=True):
-        folders[:] = filter(_is_visible, folders)
-        files.extend(Path(parent, name) for name in filter(_is_visible, names))
+        folders[:] = filter(is_visible, folders)
+        files.extend(Path(parent, name) for name in filter(is_visible, names))
     return sorted(files)
 
 
@@ -51,5 +55,5 @@ def read_texts(folder: Path, files: list[Path], encoding: str | None) -> Iterato
         yield {"id": path.relative_to(folder).as_posix(), "text": text}
 
 
-def _is_visible(name: str) -> bool:
+def is_visible(name: str) -> bool:
     return not name.startswith((".", "~$")) and name.lower() not in _SYSTEM_FILES

@@ -140,6 +140,15 @@ def test_looking_back_keeps_rows_that_the_source_no_longer_has(job, frame, train
     assert found.loc[extra["id"], "model"].tolist() == [trained[2]] * 2
 
 
+def test_a_glob_passes_over_the_files_that_tools_leave_beside_the_data(job, frame, tmp_path):
+    (tmp_path / "export").mkdir()
+    dated(frame).to_parquet(tmp_path / "export/part-0.parquet")
+    for name in ("_SUCCESS", ".part-0.parquet.crc"):
+        (tmp_path / "export" / name).touch()
+    [record] = score(make_job(tmp_path, source={"path": "export/*"}), FIRST)
+    assert record.documents == 192
+
+
 def test_an_id_that_comes_twice_in_an_interval_is_refused(job, frame):
     pd.concat([dated(frame), dated(frame)[:1]]).to_parquet(job.source.path)
     with pytest.raises(InputError, match="duplicate ids"):
