@@ -1,5 +1,5 @@
 """`python -m cpcore`."""
 
-from cpcore.cli.app import main
+from cpcore.cli.main import main
 
 main()

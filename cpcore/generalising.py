@@ -19,9 +19,10 @@ from cpcore.corpus.frames import (
     labels_of_rows,
     texts_of,
 )
+from cpcore.generality.backgrounds import gloss_counts, load_counts, save_counts
 from cpcore.generality.counts import CorpusCounts
 from cpcore.generality.entailment import Entailment, judge
-from cpcore.generality.sources import gloss_counts, load_counts, refuse_too_many, save_counts
+from cpcore.generality.sources import refuse_too_many
 from cpcore.generality.summaries import TEXTS, groups_of, in_input_order, summarize_group
 from cpcore.spec.errors import InputError
 from cpcore.spec.generality import SummarySettings, measure_named

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cpcore import NameClassifier
-from cpcore.cli.app import main
+from cpcore.cli.main import main
 from cpcore.lexicon.relations import Thesaurus
 from cpcore.text.analysers import analyser_for
 from cpcore.wordnet import load_wordnet

@@ -1,24 +1,15 @@
 """The commands. Each imports what it needs when it runs, so `--help` is quick."""
 
-import atexit
-import gc
 import json
-import sys
-from _thread import interrupt_main
-from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Timer
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import cpcore
 from cpcore.cli import generality, options, research, review
-from cpcore.cli.resources import downloads
-from cpcore.spec.errors import CpcoreError
 from cpcore.spec.locations import is_url
 from cpcore.spec.settings import Preset, Settings, TableFormat
 
@@ -34,33 +25,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-def main() -> None:
-    # The work makes millions of small objects and few cycles, and its threads wait on each other.
-    gc.set_threshold(200_000)
-    sys.setswitchinterval(0.0005)
-    atexit.register(gc.freeze)  # Or exiting would search every object for cycles.
-    sys.unraisablehook, usual = partial(_keep_interrupt, sys.unraisablehook), sys.unraisablehook
-    try:
-        with downloads:
-            app(prog_name="cpcore")
-    except CpcoreError as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise SystemExit(2) from None
-    except OSError as error:
-        typer.echo(f"Error: {error}. Check the path, its permissions and the free space.", err=True)
-        raise SystemExit(2) from None
-    finally:
-        sys.unraisablehook = usual
-
-
-def _keep_interrupt(usual: Callable[[Any], object], unraisable: Any) -> None:
-    """Python drops a Ctrl-C that lands in a finaliser, so it is raised again a moment later."""
-    if unraisable.exc_type is KeyboardInterrupt:
-        Timer(0.05, interrupt_main).start()
-    else:
-        usual(unraisable)
 
 
 def _print_version(wanted: bool) -> None:

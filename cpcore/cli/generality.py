@@ -101,7 +101,7 @@ def count(
     """Save which documents hold which words, for use as a --background."""
     from cpcore.cli import display, inputs
     from cpcore.corpus.outputs import check_output
-    from cpcore.generality.sources import count_documents, save_counts
+    from cpcore.generality.backgrounds import count_documents, save_counts
 
     sources = [
         inputs.open_source(each, text_column, None, encoding, separator, None) for each in documents

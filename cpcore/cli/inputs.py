@@ -82,7 +82,7 @@ def open_job(
 
 
 def open_background(locations: list[str] | None, text_columns: list[str] | None) -> "Counts":
-    from cpcore.generality.sources import open_counts
+    from cpcore.generality.backgrounds import open_counts
 
     return open_counts(
         [open_source(each, text_columns, None, None, None, None) for each in locations or []]

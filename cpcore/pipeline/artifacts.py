@@ -9,7 +9,7 @@ import pyarrow as pa
 from cpcore.context.cues import Cues
 from cpcore.context.evidence import ContextModel
 from cpcore.corpus.sample import leading_within
-from cpcore.encoder.vectors import characters_read
+from cpcore.encoder.passages import characters_read
 from cpcore.lexicon.records import Hypothesis
 from cpcore.model.fitted import Model
 from cpcore.pipeline.job import Job
