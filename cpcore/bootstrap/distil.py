@@ -20,7 +20,7 @@ _LEAST_UNSURE = 0.15
 # Unsure texts for each one on which student and teacher differ. Short ones are cheap to encode.
 _UNSURE_IF_LONG, _UNSURE_IF_SHORT = 1.5, 4.0
 # From a large corpus the student learns more words, and each unsure text's cost is paid most often.
-_MANY_TEXTS, _UNSURE_IF_MANY, _LEAST_IF_MANY = 30_000, 1.3, 0.1
+_MANY_TEXTS, _UNSURE_IF_MANY, _LEAST_IF_MANY = 30_000, 1.1, 0.1
 _HEAD_WEIGHT = 0.25  # beside 1 for the sparse model
 _CLEARLY_USUAL = 2.0  # a logit
 _WORTH_A_SECOND_FIT = 0.2
