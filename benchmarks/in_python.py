@@ -13,9 +13,9 @@ from cpcore import NameClassifier
 def main(documents_path: str, given: str, preset: str | None = None) -> None:
     documents = pd.read_parquet(documents_path)
     if preset:
-        NameClassifier(given, preset=preset).fit(documents).classify(documents)
+        NameClassifier(given, preset=preset).fit_predict(documents)
     else:
-        NameClassifier.load(given).classify(documents)
+        NameClassifier.load(given).predict(documents)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self, TypeAlias, cast
@@ -25,6 +26,7 @@ from cpcore.model.explain import Explanation, explain_text
 from cpcore.model.fitted import Model
 from cpcore.model.predict import Predictions, predict_batches
 from cpcore.model.storage import load_model, save_model
+from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import run_stages
 from cpcore.pipeline.store import Store
@@ -121,34 +123,17 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from unlabelled texts. `y` is never read."""
-        settings = Settings(
-            cast(Preset, self.preset),
-            self.seed,
-            self.wordnet,
-            os.fspath(self.encoder) if self.encoder else None,
-            self.language,
-            self.multi_label,
-            self.min_score,
-            self.paper or PaperSettings(),
-        )
-        categories = read_categories(self.categories)
-        taxonomy = Taxonomy(categories)
-        examples = examples_of(self.examples, taxonomy, self.text_column)
-        files = [self.rules] if isinstance(self.rules, str | os.PathLike) else self.rules or []
-        rules = read_rules([os.fspath(file) for file in files], taxonomy)
-        job = Job(self._source(X), categories, settings, None, examples, rules)
-        with TemporaryDirectory(prefix="cpcore-") as scratch:
-            store = Store(os.fspath(self.work_dir or scratch))
-            model = run_stages(tuned(job, store), store, "model").model
-        for note in model.about.notes:
-            warnings.warn(note, stacklevel=2)
-        return self._adopt(model)
+        with self._fitting(X, "model"):
+            return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> NDArray[np.object_]:
+        """`fit` and then `predict`, but faster, since no text is encoded twice."""
+        with self._fitting(X, "predict") as given:
+            return self._labels(given["predict"].batches("predictions"))
 
     def predict(self, X: Any) -> NDArray[np.object_]:
         """Each text's label, or None where it has none. With `multi_label`, a list of them."""
-        tables = [each.table for each in self._predict(X)]
-        column = "labels" if self.model_.about.multi_label else "label"
-        return np.fromiter((cell for table in tables for cell in table[column].to_pylist()), object)
+        return self._labels(each.table for each in self._predict(X))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Chances in the order of `classes_`, given that a text fits one, so rows sum to 1.
@@ -163,12 +148,13 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = pa.concat_tables(
             [PREDICTIONS.empty_table(), *(each.table for each in self._predict(X))]
         )
-        frame = table.to_pandas()
-        for name in ("labels", "evidence", "path"):
+        lists = ["labels", "evidence", "path"]  # pandas would make each cell an array
+        frame = table.drop_columns(lists).to_pandas()
+        for name in lists:
             frame[name] = pd.Series(table[name].to_pylist(), dtype=object)
         X = as_pandas(X)
         frame["id"] = pd.array(ids_of(X, len(frame)), frame["id"].dtype)
-        return frame.set_axis(labels_of_rows(X, len(frame)))
+        return frame[table.column_names].set_axis(labels_of_rows(X, len(frame)))
 
     def explain(self, text: str) -> Explanation:
         """One text's prediction, and each rule match with the verdict on its context."""
@@ -215,6 +201,39 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             rules = rules_in_use(model)
             shown["text/html"] = render("model.html.jinja", about=model.about, rules=rules)
         return shown
+
+    @contextmanager
+    def _fitting(self, X: Any, last: str) -> Iterator[Artifacts]:
+        job = self._job(X)
+        with TemporaryDirectory(prefix="cpcore-") as scratch:
+            store = Store(os.fspath(self.work_dir or scratch))
+            given = run_stages(tuned(job, store), store, last)
+            for note in given.model.about.notes:
+                warnings.warn(note, stacklevel=4)
+            self._adopt(given.model)
+            yield given
+
+    def _job(self, X: Any) -> Job:
+        settings = Settings(
+            cast(Preset, self.preset),
+            self.seed,
+            self.wordnet,
+            os.fspath(self.encoder) if self.encoder else None,
+            self.language,
+            self.multi_label,
+            self.min_score,
+            self.paper or PaperSettings(),
+        )
+        categories = read_categories(self.categories)
+        taxonomy = Taxonomy(categories)
+        examples = examples_of(self.examples, taxonomy, self.text_column)
+        files = [self.rules] if isinstance(self.rules, str | os.PathLike) else self.rules or []
+        rules = read_rules([os.fspath(file) for file in files], taxonomy)
+        return Job(self._source(X), categories, settings, None, examples, rules)
+
+    def _labels(self, tables: Iterable[pa.Table]) -> NDArray[np.object_]:
+        column = "labels" if self.model_.about.multi_label else "label"
+        return np.fromiter((cell for table in tables for cell in table[column].to_pylist()), object)
 
     def _adopt(self, model: Model) -> Self:
         self.model_ = model

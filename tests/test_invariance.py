@@ -80,6 +80,13 @@ def test_the_estimator_fits_the_same_model_and_ignores_y(runs, frame, preset, tm
     assert contents(tmp_path) == contents(runs[preset] / "model")
 
 
+def test_fit_predict_is_fit_then_predict(models, frame, preset):
+    model = NameClassifier(CATEGORIES, preset=preset)
+    expected = models[preset].predict(frame).tolist()
+    assert model.fit_predict(frame).tolist() == expected
+    assert model.predict(frame[:50]).tolist() == expected[:50]
+
+
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="cannot limit the cores here")
 def test_another_process_on_one_core_gives_the_same_files(runs, documents, preset, tmp_path):
     one_core = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"

@@ -75,7 +75,8 @@ def find_columns(frame: pd.DataFrame, columns: Columns) -> dict[str, pd.Series]:
 
 
 def cells_of(values: Any) -> list[str]:
-    return [as_text(_plain(value)) for value in values]
+    is_text = isinstance(getattr(values, "dtype", None), pd.StringDtype)  # slow to iterate
+    return [as_text(_plain(value)) for value in (values.to_numpy() if is_text else values)]
 
 
 def _plain(cell: Any) -> Any:
