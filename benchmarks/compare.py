@@ -15,8 +15,8 @@ import pyarrow.parquet as pq
 
 from benchmarks.measure import Cost, measure, print_row
 from cpcore.corpus.documents import FileSource
-from cpcore.encoder.files import download_encoder, find_encoder
 from cpcore.evaluation import Evaluation, evaluate_files
+from cpcore.neural.files import download, find_encoder
 from cpcore.spec.settings import Preset
 
 _COLUMNS = ("Accuracy", "Of `label`", "Macro-F1", "Micro-F1", "Seconds", "Speed", "Peak GB")
@@ -78,7 +78,7 @@ def main() -> None:
         for file in ("documents.parquet", options.categories):
             if not (corpus / file).is_file():
                 parser.error(f"{corpus} has no {file}")
-    download_encoder(find_encoder(options.encoder))
+    download(find_encoder(options.encoder))
     print_row("Corpus", "Tool", *_COLUMNS)
     print_row("---", "---", *["---:"] * len(_COLUMNS))
     for corpus in options.corpora:

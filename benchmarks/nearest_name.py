@@ -11,14 +11,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cpcore.encoder.files import EncoderSpec, find_encoder
-from cpcore.encoder.runtimes import BATCH_TOKENS, Runtime, on_onnxruntime, runtime_for
-from cpcore.encoder.vectors import Encoder
+from cpcore.neural.encoder import Encoder
+from cpcore.neural.files import NetworkSpec, find_encoder
+from cpcore.neural.runtimes import BATCH_TOKENS, Runtime, on_onnxruntime, runtime_for
 from cpcore.spec.categories import load_categories
 
 
 def published_encoder(name: str | None = None) -> Encoder:
-    def runtime(spec: EncoderSpec, folder: Path) -> Runtime:
+    def runtime(spec: NetworkSpec, folder: Path) -> Runtime:
         if not spec.is_onnx:
             return runtime_for(spec, folder)
         return on_onnxruntime(spec, folder, folder / spec.weights, BATCH_TOKENS)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet as pq
 
 from benchmarks.measure import Cost, measure, watch
-from cpcore.encoder.files import MINILM, download_encoder
+from cpcore.neural.files import MINILM, download
 from stack.local_airflow import LocalAirflow
 from stack.rest import RestApi
 from stack.service import free_port
@@ -33,7 +33,7 @@ def time_dag(documents: Path, categories: Path, scratch: Path, preset: str = "de
 
 
 def main(corpus: Path, scratch: Path) -> None:
-    download_encoder(MINILM)
+    download(MINILM)
     documents, categories = corpus / "documents.parquet", corpus / "categories.yaml"
     cli = measure("cpcore", "run", documents, "--categories", categories, "--out", scratch / "cli")
     dag = time_dag(documents, categories, scratch)

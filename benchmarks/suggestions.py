@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks.corpora import Corpus, Figures, report
+from benchmarks.corpora import Corpus, Figures
 from cpcore.corpus.documents import MemorySource
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.publish import overview_of
@@ -24,8 +24,3 @@ def measure(corpus: Corpus) -> Iterator[Figures]:
         rows = [int(id_) for each in suggestions[:1] for id_ in each["ids"]]
         shares[removed] = sum(removed in gold[row] for row in rows) / max(len(rows), 1)
     yield {"Cases above a half": sum(share > 0.5 for share in shares.values()) / len(shares)}
-    yield shares
-
-
-if __name__ == "__main__":
-    report(__doc__, measure)

@@ -20,12 +20,12 @@ from cpcore.corpus.category_files import read_categories
 from cpcore.corpus.documents import MemorySource, as_text
 from cpcore.corpus.frames import as_pandas, examples_of, ids_of, labels_of_rows, texts_of
 from cpcore.corpus.predictions import PREDICTIONS
-from cpcore.encoder.files import MINILM
 from cpcore.lexicon.rule_files import read_rules
 from cpcore.model.explain import Explanation, explain_text
 from cpcore.model.fitted import Model
 from cpcore.model.predict import Predictions, predict_batches
 from cpcore.model.storage import load_model, save_model
+from cpcore.neural.files import find_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import run_stages
@@ -69,9 +69,9 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     paper
         A `PaperSettings`, for the variants of Contextual Preferences.
     encoder
-        A sentence encoder's hub name or folder, in place of the English default.
+        A sentence encoder's hub name or folder, in place of the default for the language.
     language
-        The texts' language, such as "de".
+        The texts' language, such as "de". By default it is recognised.
     text_column
         A table's column of text, or several to join. A table of one column needs none.
     seed
@@ -86,8 +86,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_
         The categories' ids, sorted, without those of the parents of several.
     estimated_accuracy_
-        How often the top category should be right, estimated without labels. None under "paper",
-        or with too few texts.
+        How often the top category should be right, estimated without labels. None under "paper".
     """
 
     def __init__(
@@ -136,12 +135,12 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._labels(each.table for each in self._predict(X))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Chances in the order of `classes_`, given that a text fits one, so rows sum to 1.
+        """Probabilities in the order of `classes_`, given that a text fits one, so rows sum to 1.
 
-        With `multi_label` or a single category, each column is that category's own chance.
+        With `multi_label` or a single category, each column is that category's own probability.
         """
-        chances = [each.chances for each in self._predict(X)]
-        return np.concatenate([np.empty((0, len(self.classes_))), *chances])
+        rows = [each.probabilities for each in self._predict(X)]
+        return np.concatenate([np.empty((0, len(self.classes_))), *rows])
 
     def classify(self, X: Any) -> pd.DataFrame:
         """The predictions table, on the index of a pandas input."""
@@ -176,13 +175,14 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def load(cls, path: Location, text_column: str | Sequence[str] | None = None) -> Self:
         model = load_model(Path(path))
         about = model.about
+        is_default = about.encoder == find_encoder(None, model.analyser.language)
         made = cls(
             list(about.categories),
             preset=about.preset.value,
             multi_label=about.multi_label,
             min_score=about.min_score,
             paper=None if about.paper == PaperSettings() else about.paper,
-            encoder=about.encoder.repository if about.encoder and about.encoder != MINILM else None,
+            encoder=about.encoder.repository if about.encoder and not is_default else None,
             language=about.language,
             text_column=text_column,
             seed=about.seed,

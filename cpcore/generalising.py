@@ -19,13 +19,13 @@ from cpcore.corpus.frames import (
     labels_of_rows,
     texts_of,
 )
-from cpcore.generality.backgrounds import gloss_counts, load_counts, save_counts
+from cpcore.generality.backgrounds import load_counts, save_counts
 from cpcore.generality.counts import CorpusCounts
-from cpcore.generality.entailment import Entailment, judge
+from cpcore.generality.entailment import Entailment, decide_entailment
 from cpcore.generality.sources import refuse_too_many
 from cpcore.generality.summaries import TEXTS, groups_of, in_input_order, summarize_group
 from cpcore.spec.errors import InputError
-from cpcore.spec.generality import SummarySettings, measure_named
+from cpcore.spec.generality import SummarySettings
 from cpcore.spec.settings import Preset
 
 
@@ -51,13 +51,13 @@ class Background:
 def entails(
     text: str, hypothesis: str, background: Background | None = None, measure: str | None = None
 ) -> Entailment:
-    """The decision, the scores of both directions, and the word pairs behind them.
+    """The decision, and the scores of both directions.
 
-    With a `measure`, such as "added-value", the paper's AISs decides in place of the default.
+    The judge decides. With a `measure` or a `background`, word counts do, and the result has the
+    word pairs behind it. The measures are "overlap" and the paper's, such as "added-value".
     """
-    counts = background.counts if background else gloss_counts()
-    named = measure_named(measure) if measure else None
-    return judge(as_text(text), as_text(hypothesis), counts, named)
+    counts = background.counts if background else None
+    return decide_entailment(as_text(text), as_text(hypothesis), counts, measure)
 
 
 def summarize(

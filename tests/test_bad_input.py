@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from cpcore.encoder.files import MINILM, download_encoder
+from cpcore.neural.files import MINILM, download
 from tests.conftest import CATEGORIES, cpcore
 
 
@@ -132,7 +132,7 @@ def test_an_encoder_that_cannot_be_downloaded(earlier, documents, tmp_path, comm
 
 
 def test_a_copied_cache_serves_offline_until_its_weights_change(tmp_path):
-    repository = download_encoder(MINILM).parents[1]
+    repository = download(MINILM).parents[1]
     copy = shutil.copytree(repository, tmp_path / repository.name)
     assert offline(tmp_path, "download").returncode == 0
     next(copy.glob("snapshots/*/onnx/*.onnx")).write_bytes(b"other weights")

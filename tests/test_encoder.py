@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.nearest_name import published_encoder
-from cpcore.encoder.files import MINILM
-from cpcore.encoder.vectors import load_encoder
+from cpcore.neural.encoder import load_encoder
+from cpcore.neural.files import MINILM
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from cpcore import CpcoreError, NameClassifier
-from cpcore.encoder.files import MINILM, download_encoder, find_encoder
-from cpcore.encoder.vectors import Encoder, load_encoder
+from cpcore.neural.encoder import Encoder, load_encoder
+from cpcore.neural.files import MINILM, download, find_encoder
 from cpcore.text.languages import MULTILINGUAL, language_code
 from cpcore.text.tokens import split_words
 from tests.conftest import CATEGORIES, cpcore
@@ -96,7 +96,7 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 
 def test_an_encoder_in_a_folder_is_held_to_its_weights(tmp_path):
-    shutil.copytree(download_encoder(MINILM), folder := tmp_path / "encoder")
+    shutil.copytree(download(MINILM), folder := tmp_path / "encoder")
     texts = ["The keeper saved a penalty.", "Shares fell again."]
     NameClassifier(["sport", "economy"], encoder=folder).fit(texts).save(tmp_path / "model")
     assert NameClassifier.load(tmp_path / "model").predict(texts).tolist() == ["sport", "economy"]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpcore import NameClassifier
-from cpcore.encoder.passages import PASSAGE_CHARACTERS, characters_read, passages
+from cpcore.neural.passages import PASSAGE_CHARACTERS, characters_read, passages
 from cpcore.text.trimming import Trimmer
 from tests.conftest import CATEGORIES
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from benchmarks.hard_lists import ABSENT
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.corpora import Corpus
-from benchmarks.hard_lists import ABSENT
 from cpcore import NameClassifier
 from cpcore.spec.categories import load_categories
 from tests.conftest import ROOT, cpcore, run

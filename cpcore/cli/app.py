@@ -221,13 +221,19 @@ def explain(
 
 
 @app.command()
-def download(encoder: options.Encoder = None) -> None:
-    """Fetch the encoder ahead, for machines that will have no network."""
-    from cpcore.encoder.files import download_encoder, find_encoder
-    from cpcore.encoder.vectors import load_encoder
+def download(encoder: options.Encoder = None, language: options.Language = None) -> None:
+    """Fetch the encoder and the judge ahead, for machines that will have no network."""
+    from cpcore.neural import files
+    from cpcore.neural.encoder import load_encoder
+    from cpcore.neural.judge import load_judge
+    from cpcore.text.languages import ENGLISH, language_code
 
-    load_encoder(spec := find_encoder(encoder))  # Which also fills the cache.
-    typer.echo(f"The encoder {spec.repository} is in {download_encoder(spec)}")
+    # Loading a network also builds its graph, into the cache.
+    load_encoder(spec := files.find_encoder(encoder, language_code(language)))
+    typer.echo(f"The encoder {spec.repository} is in {files.download(spec)}")
+    if language_code(language) == ENGLISH:
+        load_judge()
+        typer.echo(f"The judge {files.JUDGE.repository} is in {files.download(files.JUDGE)}")
 
 
 app.add_typer(review.app)

@@ -93,12 +93,14 @@ def show_evaluation(evaluation: "Evaluation") -> None:
 
 def show_explanation(explanation: "Explanation") -> None:
     line(f"Label: {' > '.join(explanation.path) or '(none)'}")
+    if explanation.reason:
+        line(f"Why no category: {explanation.reason}")
     if len(explanation.labels) > 1:
         line("Also: " + ", ".join(explanation.labels[1:]))
     if explanation.best:
-        line(f"Score: {explanation.score:.2f}, the chance that {explanation.best} is right")
+        line(f"Score: {explanation.score:.2f}, the probability that {explanation.best} is right")
         likeliest = list(explanation.chances.items())[:3]
-        line("Likeliest: " + ", ".join(f"{id_} {chance:.2f}" for id_, chance in likeliest))
+        line("If it fits any: " + ", ".join(f"{id_} {chance:.2f}" for id_, chance in likeliest))
     if explanation.evidence:
         reasons = (
             f"{each['term'] or 'the whole text'} ({each['kind']})" for each in explanation.evidence

@@ -9,7 +9,7 @@ import typer
 
 from cpcore.cli import options
 from cpcore.spec.errors import InputError
-from cpcore.spec.generality import Measure, SummarySettings
+from cpcore.spec.generality import OVERLAP, Measure, SummarySettings
 from cpcore.spec.settings import Preset
 
 app = typer.Typer()
@@ -72,18 +72,22 @@ def entails(
     text: Annotated[str, typer.Argument(help="What is given.")],
     hypothesis: Annotated[str, typer.Argument(help="What may follow from it.")],
     measure: Annotated[
-        Measure | None,
-        typer.Option(metavar="NAME", help=f"Decide by AISs, on one of {', '.join(Measure)}."),
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"Decide by word counts, with no download: {OVERLAP}, {', '.join(Measure)}.",
+        ),
     ] = None,
     background: options.Background = None,
     text_column: options.TextColumns = None,
     as_json: options.Json = False,
 ) -> None:
-    """Say whether a text entails a hypothesis, and show the word pairs behind that."""
+    """Say whether a text entails a hypothesis."""
     from cpcore.cli import inputs, research_display
-    from cpcore.generality.entailment import judge
+    from cpcore.generality.entailment import decide_entailment
 
-    found = judge(text, hypothesis, inputs.open_background(background, text_column), measure)
+    counts = inputs.open_background(background, text_column) if background else None
+    found = decide_entailment(text, hypothesis, counts, measure)
     if as_json:
         typer.echo(json.dumps(asdict(found), indent=2))
     else:

@@ -59,10 +59,11 @@ MinScore = Annotated[
 ]
 Encoder = Annotated[
     str | None,
-    Option(metavar="NAME", help="A hub name or a folder.  [default: all-MiniLM-L6-v2, English]"),
+    Option(metavar="NAME", help="A hub name or a folder.  [default: a MiniLM for the language]"),
 ]
 Language = Annotated[
-    str | None, Option(metavar="CODE", help="The documents' language, such as de.  [default: en]")
+    str | None,
+    Option(metavar="CODE", help="The documents' language, such as de.  [default: recognised]"),
 ]
 Seed = Annotated[int, Option(help="Drives all sampling.")]
 WordNet = Annotated[

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from cpcore.cli.terminal import MOST_ROWS, brief, line, table
+from cpcore.spec.generality import Measure
 from cpcore.studies.tables import Figures, as_markdown
 
 if TYPE_CHECKING:
@@ -43,9 +44,10 @@ def show_clusters(texts: "pa.Table", summaries: "pa.Table") -> None:
 
 def show_entailment(found: "Entailment") -> None:
     line(f"Entails: {'yes' if found.entails else 'no'}")
-    if found.measure:
+    if found.measure in list(Measure):
         line(f"AISs(H||T) {found.score:.4g}, AISs(T||H) {found.reverse_score:.4g}")
     else:
-        line(f"Chance: {found.score:.2f}. The other way round: {found.reverse_score:.2f}")
+        line(f"Probability: {found.score:.2f}. The other way round: {found.reverse_score:.2f}")
     rows = [(pair.hypothesis, pair.text or "-", f"{pair.weight:.3g}") for pair in found.pairs]
-    table(["Hypothesis", "Text", ">Weight"], rows)
+    if rows:
+        table(["Hypothesis", "Text", ">Weight"], rows)

@@ -1,4 +1,4 @@
-"""Does a text entail a hypothesis? By the default scorer, or by the paper's AISs."""
+"""Does a text entail a hypothesis? By the judge, by their words' overlap, or by AISs."""
 
 import math
 from collections.abc import Sequence
@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cpcore.generality.aiss import aiss_of_pair, is_less
+from cpcore.generality.backgrounds import gloss_counts
 from cpcore.generality.counts import Counts, Remembered
+from cpcore.generality.inference import entailment_probability
 from cpcore.generality.measures import associate
 from cpcore.spec.errors import InputError
-from cpcore.spec.generality import Measure
+from cpcore.spec.generality import OVERLAP, Measure, measure_named
 from cpcore.text.arrays import Floats
 from cpcore.text.terms import FUNCTION_WORDS
 from cpcore.text.tokens import split_words
@@ -33,24 +35,31 @@ class WordPair:
 @dataclass(frozen=True)
 class Entailment:
     entails: bool
-    score: float  # of the hypothesis given the text: a chance, or with a measure AISs(H‖T)
+    score: float  # of the hypothesis given the text: a probability, or AISs(H‖T)
     reverse_score: float  # the same with the two exchanged
-    measure: str | None
-    pairs: list[WordPair]  # those behind `score`
+    measure: str | None  # None is the judge
+    pairs: list[WordPair]  # those behind `score`. The judge has none.
 
     def __bool__(self) -> bool:
         return self.entails
 
 
-def judge(text: str, hypothesis: str, counts: Counts, measure: Measure | None = None) -> Entailment:
+def decide_entailment(
+    text: str, hypothesis: str, background: Counts | None = None, measure: str | None = None
+) -> Entailment:
+    """The judge decides, unless there is a measure or a background. It has no use for either."""
+    if background is None and not measure:
+        score = entailment_probability(text, hypothesis)
+        return Entailment(score > 0.5, score, entailment_probability(hypothesis, text), None, [])
+    named = measure_named(measure or OVERLAP)
     given, claimed = (list(dict.fromkeys(split_words(each))) for each in (text, hypothesis))
     if max(len(given), len(claimed)) > MAX_WORDS:
         raise InputError(f"Each text may have {MAX_WORDS:,} distinct words. Give shorter ones.")
-    counts = Remembered(counts, [*given, *claimed])
-    if measure:
-        return _by_aiss(given, claimed, counts, measure)
-    score, pairs = _chance(text, hypothesis, counts)
-    return Entailment(score > 0.5, score, _chance(hypothesis, text, counts)[0], None, pairs)
+    counts = Remembered(gloss_counts() if background is None else background, [*given, *claimed])
+    if isinstance(named, Measure):
+        return _by_aiss(given, claimed, counts, named)
+    score, pairs = _overlap(text, hypothesis, counts)
+    return Entailment(score > 0.5, score, _overlap(hypothesis, text, counts)[0], named, pairs)
 
 
 def _by_aiss(
@@ -68,7 +77,7 @@ def _by_aiss(
     return Entailment(entails, of_hypothesis, of_text, measure, pairs[:_MOST_PAIRS])
 
 
-def _chance(text: str, hypothesis: str, counts: Counts) -> tuple[float, list[WordPair]]:
+def _overlap(text: str, hypothesis: str, counts: Counts) -> tuple[float, list[WordPair]]:
     """Each word of the hypothesis needs one in the text that is like it, or that predicts it."""
     written, stated = split_words(text), split_words(hypothesis)
     given, claimed = _content(written), _content(stated)

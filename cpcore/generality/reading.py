@@ -13,12 +13,11 @@ from stop_words import LANGUAGE_MAPPING, get_stop_words
 from cpcore.generality.counts import presence
 from cpcore.text.arrays import Flags, Floats, Integers, count_pairs, idf_of, offsets_of, weigh
 from cpcore.text.languages import ENGLISH, Stems, language_code
+from cpcore.text.recognition import main_language
 from cpcore.text.terms import FUNCTION_WORDS
 from cpcore.text.tokens import Tokens, split_words, tokenise
 
 CHARACTERS = 2_000  # of each text
-_CLEARLY_FOREIGN = 0.15  # the share of words that are one language's function words
-_FEWEST_SIGNS = 4  # distinct ones
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Reading:
     @classmethod
     def of(cls, texts: Sequence[str], language: str | None = None, query: str = "") -> Self:
         tokens = tokenise(pa.array([text[:CHARACTERS] for text in texts], pa.large_string()))
-        language = language_code(language) if language else _guess_language(tokens)
+        language = language_code(language) if language else main_language(texts)
         stem, empty = Stems(language), _function_words(language)
         stems = pa.array(
             [None if form in empty else stem(form) for form in tokens.forms], pa.string()
@@ -82,17 +81,6 @@ class Reading:
     @cached_property
     def tfidf(self) -> sparse.csr_array:
         return weigh(self.counts, self.idf)
-
-
-def _guess_language(tokens: Tokens) -> str:
-    """English, unless another language's function words are clearly the commoner."""
-    uses = dict(zip(tokens.forms, np.bincount(tokens.words).tolist(), strict=True))
-    shares = {}
-    for language in sorted(LANGUAGE_MAPPING):
-        found = [uses[word] for word in _function_words(language) if word in uses]
-        shares[language] = sum(found) / len(tokens.words) if len(found) >= _FEWEST_SIGNS else 0
-    best = max(shares, key=shares.__getitem__)
-    return best if shares[best] > max(_CLEARLY_FOREIGN, 2 * shares[ENGLISH]) else ENGLISH
 
 
 @cache

@@ -7,19 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from cpcore.encoder.files import find_encoder
-from cpcore.encoder.vectors import load_encoder
 from cpcore.generality.clusters import Likeness, find_clusters
 from cpcore.generality.counts import CorpusCounts
 from cpcore.generality.naming import name_clusters
 from cpcore.generality.ranking import MOST_RANKED, by_aiss, by_coverage
 from cpcore.generality.reading import CHARACTERS, Reading
+from cpcore.neural.encoder import load_encoder
+from cpcore.neural.files import find_encoder
 from cpcore.spec.errors import InputError
 from cpcore.spec.generality import MAX_GROUP, SummarySettings
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.settings import Preset
 from cpcore.text.arrays import Integers
-from cpcore.text.languages import ENGLISH, MULTILINGUAL
 from cpcore.text.markup import without_markup
 
 # `group` and `cluster` are null where the user names no such column.
@@ -112,12 +111,8 @@ def _clusters(
     texts = [text for text, _ in keys]
     reading, vectors = Reading.of(texts, settings.language, query), None
     if settings.preset is Preset.DEFAULT:
-        if reading.language != ENGLISH and not settings.encoder:
-            raise InputError(
-                f"The texts seem to be in {reading.language!r}, and the default encoder reads only "
-                f"English. Use --preset lexical, --encoder {MULTILINGUAL}, or --language en."
-            )
-        vectors = load_encoder(find_encoder(settings.encoder)).encode_documents(texts)
+        spec = find_encoder(settings.encoder, reading.language)
+        vectors = load_encoder(spec).encode_documents(texts)
     likeness, are_given = Likeness(reading.tfidf, vectors), keys[0][1] is not None
     if not are_given:
         labels = find_clusters(likeness)

@@ -1,4 +1,4 @@
-"""From chances to labels: none of these, catch-alls, stopping at a parent, the minimum score."""
+"""From probabilities to labels: catch-alls, stopping at a parent, the minimum score."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,7 @@ class Decisions:
     label: Integers
     score: Floats
     caught: Flags  # a catch-all received it
-    chances: Floats  # documents by the taxonomy's classes
+    probabilities: Floats  # documents by the taxonomy's classes
 
 
 class Decider:
@@ -38,30 +38,36 @@ class Decider:
             self._upwards[topic, : len(path)] = self._nodes.numbers(reversed(path))
         self.topics = self._upwards[:, 0]
 
-    def decide(self, chances: Floats, outside: Floats, fits: Flags, min_score: float) -> Decisions:
-        """`chances` are the topics', given that the text fits one."""
-        top = chances.argmax(axis=1)
+    def decide(
+        self, probabilities: Floats, unfit: Floats, fits: Flags, min_score: float
+    ) -> Decisions:
+        """`probabilities` are the topics', given that the text fits one. `unfit` is that of none."""
+        top = probabilities.argmax(axis=1)
         upwards = self._upwards[top]
-        along = np.take_along_axis(chances @ self._ancestors, upwards, axis=1) * (upwards >= 0)
+        along = np.take_along_axis(probabilities @ self._ancestors, upwards, axis=1) * (
+            upwards >= 0
+        )
         receiver = self._receivers(upwards, along)
         caught = ~fits & (receiver >= 0)
-        outside = np.where(caught, np.maximum(outside, 0.5), outside)
-        along *= 1 - outside[:, None]
-        score = np.where(caught, outside, along[:, 0])
+        unfit = np.where(caught, np.maximum(unfit, 0.5), unfit)
+        along *= 1 - unfit[:, None]
+        score = np.where(caught, unfit, along[:, 0])
         best = np.where(caught, receiver, upwards[:, 0])
         label = np.where((fits | caught) & (score >= min_score), best, -1)
         sure = (along >= max(_SURE_PARENT, min_score)) & (upwards < len(self.ids))
         stops = fits & (score < max(_UNSURE_LEAF, min_score)) & sure.any(axis=1)
         label[stops] = upwards[stops, sure[stops].argmax(axis=1)]
-        return Decisions(best, label, score, caught, self._of_classes(chances, outside, receiver))
+        return Decisions(
+            best, label, score, caught, self._of_classes(probabilities, unfit, receiver)
+        )
 
-    def _of_classes(self, chances: Floats, outside: Floats, receiver: Integers) -> Floats:
-        """With no catch-all to take it, the chance of fitting none is left out."""
-        spread = np.zeros((len(chances), len(self.ids)))
+    def _of_classes(self, probabilities: Floats, unfit: Floats, receiver: Integers) -> Floats:
+        """With no catch-all to take it, the probability of fitting none is left out."""
+        spread = np.zeros((len(probabilities), len(self.ids)))
         received = np.flatnonzero(receiver >= 0)
-        inside = np.where((receiver >= 0) | (len(self.topics) == 1), 1 - outside, 1)
-        spread[:, self.topics] = chances * inside[:, None]
-        spread[received, receiver[received]] = outside[received]
+        inside = np.where((receiver >= 0) | (len(self.topics) == 1), 1 - unfit, 1)
+        spread[:, self.topics] = probabilities * inside[:, None]
+        spread[received, receiver[received]] = unfit[received]
         return spread[:, self._nodes.numbers(self._taxonomy.classes)]
 
     @cached_property

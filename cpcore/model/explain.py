@@ -38,6 +38,7 @@ class Explanation:
     evidence: list[dict[str, Any]]
     chances: dict[str, float]  # the likeliest first
     matches: list[Match]  # the weightiest first
+    reason: str | None  # why there is no label, or why a catch-all has the text
 
 
 def explain_text(model: Model, text: str) -> Explanation:
@@ -45,10 +46,13 @@ def explain_text(model: Model, text: str) -> Explanation:
     predictions = predict_batch(model, next(MemorySource([text]).batches()))
     row = predictions.table.drop_columns("id").to_pylist()[0]
     chances = sorted(
-        zip(model.taxonomy.classes, predictions.chances[0].tolist(), strict=True),
+        zip(model.taxonomy.classes, predictions.probabilities[0].tolist(), strict=True),
         key=lambda pair: -pair[1],
     )
-    return Explanation(**row, chances=dict(chances), matches=_matches(model, text))
+    abstentions = predictions.abstentions
+    [reason] = abstentions.explained(~abstentions.fits | (row["label"] is None))
+    matches = _matches(model, text)
+    return Explanation(**row, chances=dict(chances), matches=matches, reason=reason and str(reason))
 
 
 def _matches(model: Model, text: str) -> list[Match]:

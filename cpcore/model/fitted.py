@@ -8,20 +8,21 @@ from typing import Self
 
 import pyarrow as pa
 
-from cpcore.bootstrap.several import Thresholds
-from cpcore.bootstrap.student import Student
 from cpcore.context.cues import Cues
 from cpcore.context.evidence import ContextModel
-from cpcore.encoder.files import EncoderSpec
 from cpcore.model.answers import Answers
 from cpcore.model.decide import Decider
+from cpcore.model.student import Student
+from cpcore.model.thresholds import Thresholds
+from cpcore.neural.files import MULTILINGUAL, NetworkSpec
 from cpcore.spec.categories import Category, load_categories
 from cpcore.spec.paper import PaperSettings
-from cpcore.spec.settings import Preset, checked_min_score, fewest_texts
-from cpcore.spec.taxonomy import Taxonomy
+from cpcore.spec.settings import Preset, checked_min_score
+from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Tables
+from cpcore.text.languages import language_name
 from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
 
@@ -36,25 +37,29 @@ class About:
     preset: Preset
     seed: int
     paper: PaperSettings
-    encoder: EncoderSpec | None
-    language: str | None
+    encoder: NetworkSpec | None
+    language: str | None  # as the user gave it
     multi_label: bool
     min_score: float
     texts: int  # how many distinct texts it learned from
-    few_texts: bool  # too few to learn from, so the names and rules decide
+    few_texts: bool  # too few for context classifiers, so a match that has none still counts
     accuracy: float | None = None  # estimated without labels, on the texts that it learned from
     unsupported: tuple[str, ...] = ()  # the categories that the corpus hardly has
+    recognised: str | None = None  # the language, where it was not given and is not English
+    foreign: int = 0  # how many texts of an English sample were in other languages
 
     @property
     def notes(self) -> list[str]:
         """What a user should know before trusting the model."""
         notes = []
-        if self.few_texts:
-            needed = fewest_texts(len(Taxonomy(self.categories).topics))
+        if self.recognised:
+            encoder = ", so the multilingual encoder reads them" * (self.encoder == MULTILINGUAL)
             notes.append(
-                f"Too few texts to learn from ({self.texts:,}; this list of categories needs "
-                f"{needed:,}), so self-training was skipped and the names and rules decide."
+                f"The texts are in {language_name(self.recognised)}{encoder}. If they are not, "
+                "give their language."
             )
+        if self.foreign:
+            notes.append(f"Texts in other languages were left out of the fit: {self.foreign:,}.")
         if self.unsupported:
             named, more = self.unsupported[:_MOST_NAMED], len(self.unsupported) - _MOST_NAMED
             notes.append(
@@ -65,16 +70,23 @@ class About:
         return notes
 
     def to_table(self) -> pa.Table:
-        return pa.table({"json": [json.dumps(asdict(self))]})
+        named = [each.id for each in self.categories if is_catch_all_name(each.name)]
+        return pa.table({"json": [json.dumps(asdict(self) | {"named_as_catch_alls": named})]})
 
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
         fields = json.loads(table["json"][0].as_py())
+        named = set(fields.pop("named_as_catch_alls"))
+        for each in fields["categories"]:
+            # A later release may read the name otherwise, and the weights were learned this way.
+            was_one = each["id"] in named
+            if each["catch_all"] is None and was_one != is_catch_all_name(each["name"]):
+                each["catch_all"] = was_one
         fields.update(
             categories=load_categories(fields["categories"]),
             preset=Preset(fields["preset"]),
             paper=PaperSettings(**fields["paper"]),
-            encoder=fields["encoder"] and EncoderSpec(**fields["encoder"]),
+            encoder=fields["encoder"] and NetworkSpec(**fields["encoder"]),
             unsupported=tuple(fields["unsupported"]),
         )
         return cls(**fields)

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +11,12 @@ import pyarrow.compute as pc
 from joblib import cpu_count
 
 from cpcore.corpus.predictions import DECIMALS, PREDICTIONS
-from cpcore.encoder.vectors import load_encoder
-from cpcore.model import reasons
+from cpcore.model.abstention import Abstentions, abstain
 from cpcore.model.decide import Decisions
+from cpcore.model.evidence import Evidence
 from cpcore.model.fitted import Model
-from cpcore.model.judge import Judgement, judge_by_rules, judge_by_student
-from cpcore.text.analysis import Analysis
+from cpcore.model.scoring import score_by_rules, score_by_student
+from cpcore.neural.encoder import load_encoder
 from cpcore.text.arrays import Flags, Floats, Integers, offsets_of
 
 _MOST_AT_ONCE = 4  # batches, each of which holds its own working memory
@@ -25,7 +24,8 @@ _MOST_AT_ONCE = 4  # batches, each of which holds its own working memory
 
 class Predictions(NamedTuple):
     table: pa.Table  # of PREDICTIONS
-    chances: Floats  # documents by the taxonomy's classes
+    probabilities: Floats  # documents by the taxonomy's classes
+    abstentions: Abstentions
 
 
 def predict_batches(
@@ -52,28 +52,22 @@ def predict_batch(
     written = pc.utf8_length(whole).to_numpy() > 0
     parts, corpus = model.read(whole)
     if model.student:
-        judged = judge_by_student(model, model.student, corpus, parts, encoded or {})
+        scores = score_by_student(model, model.student, corpus, parts, encoded or {})
     else:
-        judged = judge_by_rules(model, corpus)
-    judged, known = _with_answers(model, judged, whole)
-    least = model.about.min_score
-    top = judged.chances.argmax(axis=1)
-    chosen = np.eye(judged.chances.shape[1], dtype=bool)[top]
-    if judged.own is not None:
-        own = judged.own * (1 - judged.outside[:, None])
-        chosen |= own > max(0.5, least)
-    tiers = _reasons(model, corpus, judged, chosen)
-    # With nothing to show for it, the top category is only the commonest one.
-    fits = written & (judged.outside < 0.5)
-    fits &= known | np.isin(np.arange(len(top)), pa.concat_tables(tiers)["document"].to_numpy())
-    decided = model.decider.decide(judged.chances, judged.outside, fits, least)
+        scores = score_by_rules(model, corpus)
+    known, topics = model.answers.find(whole, len(model.taxonomy.topics))
+    scores, least = scores.with_answers(topics, known), model.about.min_score
+    top = scores.probabilities.argmax(axis=1)
+    chosen = top[:, None] == np.arange(topics.shape[1])
+    has_evidence = Evidence(model, corpus, scores, chosen).exists
+    abstentions = abstain(model, scores, corpus, written, (known, topics), has_evidence)
+    fits, unfit = abstentions.fits, abstentions.probability
+    own = None if scores.own is None else scores.own * (1 - unfit[:, None])
+    if own is not None:
+        chosen = chosen | (own > max(0.5, least))
+    decided = model.decider.decide(scores.probabilities, unfit, fits, least)
     has_best = written & (bool(model.student) | fits | decided.caught)
-    tiers = [
-        reasons.whole_text_reasons("example", known, decided.score),
-        reasons.whole_text_reasons("catch-all", decided.caught, decided.score),
-        *tiers,
-    ]
-    tiers = [tier.filter(written[tier["document"].to_numpy()]) for tier in tiers]
+    evidence = Evidence(model, corpus, scores, chosen)
     label = np.where(written, decided.label, -1)
     ids = pa.array(model.decider.ids, pa.string())
     paths = pa.array([*model.taxonomy.paths.values(), ()], pa.list_(pa.string()))
@@ -81,64 +75,35 @@ def predict_batch(
         "id": documents["id"],
         "best": ids.take(pa.array(decided.best, mask=~has_best)),
         "label": ids.take(pa.array(label, mask=label < 0)),
-        "labels": _labels(model, label, judged, chosen & fits[:, None], ids),
+        "labels": _labels(model, label, top, own, chosen & fits[:, None], ids),
         "score": (decided.score * has_best).round(DECIMALS),
-        "evidence": reasons.first_tier_of_each(tiers, len(corpus)),
+        "evidence": evidence.column(known, decided.caught, written, decided.score),
         "path": paths.take(label % len(paths)),
     }
-    return Predictions(pa.table(columns, PREDICTIONS), _chances(model, judged, decided, written))
-
-
-def _with_answers(model: Model, judged: Judgement, texts: pa.Array) -> tuple[Judgement, Flags]:
-    """A text that the user labelled keeps that label."""
-    known, topics = model.answers.find(texts, judged.chances.shape[1])
-    count = topics.sum(axis=1)
-    own = judged.own if judged.own is None else np.where(known[:, None], topics, judged.own)
-    chances = np.where(count[:, None] > 0, topics / np.maximum(count, 1)[:, None], judged.chances)
-    outside = np.where(known, count == 0, judged.outside)
-    return replace(judged, chances=chances, outside=outside, own=own), known
-
-
-def _reasons(model: Model, corpus: Analysis, judged: Judgement, chosen: Flags) -> list[pa.Table]:
-    top = judged.chances.argmax(axis=1)
-    tiers = [
-        reasons.cue_reasons(model, corpus, top),
-        reasons.rule_reasons(model, judged.matches, chosen),
-    ]
-    if student := model.student:
-        # A lone category's terms are those that speak against fitting none.
-        weights = student.terms.weights if chosen.shape[1] > 1 else -student.terms.weights[:, 1:]
-        explained = np.isin(np.arange(len(top)), pa.concat_tables(tiers)["document"].to_numpy())
-        own = judged.features * (corpus.counts > 0) * ~explained[:, None]
-        tiers.append(reasons.term_reasons(model, weights, own, top))
-        if student.second:
-            everyone = np.ones(len(top), bool)
-            score = judged.chances.max(axis=1) * (1 - judged.outside)
-            tiers.append(reasons.whole_text_reasons("encoder", everyone, score))
-    return tiers
+    probabilities = _of_classes(model, own, decided, written)
+    return Predictions(pa.table(columns, PREDICTIONS), probabilities, abstentions)
 
 
 def _labels(
-    model: Model, label: Integers, judged: Judgement, chosen: Flags, ids: pa.Array
+    model: Model, label: Integers, top: Integers, own: Floats | None, chosen: Flags, ids: pa.Array
 ) -> pa.ListArray:
     """`label`, and then any others, the likeliest first."""
     rows = np.flatnonzero(label >= 0)
     numbers = label[rows]
-    if judged.own is not None:
+    if own is not None:
         chosen = chosen & (label >= 0)[:, None] & (model.decider.topics != label[:, None])
-        chosen[np.arange(len(label)), judged.chances.argmax(axis=1)] = False
+        chosen[np.arange(len(label)), top] = False
         more_rows, topics = np.nonzero(chosen)
-        chances = np.append(np.full(len(rows), np.inf), judged.own[more_rows, topics])
+        ranks = np.append(np.full(len(rows), np.inf), own[more_rows, topics])
         rows = np.append(rows, more_rows)
-        numbers = np.append(numbers, model.decider.topics[topics])[np.lexsort((-chances, rows))]
+        numbers = np.append(numbers, model.decider.topics[topics])[np.lexsort((-ranks, rows))]
     offsets = offsets_of(np.bincount(rows, minlength=len(label)))
     return pa.ListArray.from_arrays(offsets, ids.take(numbers))
 
 
-def _chances(model: Model, judged: Judgement, decided: Decisions, written: Flags) -> Floats:
-    chances, classes = decided.chances, model.taxonomy.classes
-    if judged.own is not None:
-        is_topic = ~np.isin(classes, list(model.taxonomy.catch_alls.values()))
-        chances[:, is_topic] = judged.own * (1 - judged.outside[:, None])
-    chances[~written] = (judged.own is None and len(classes) > 1) / len(classes)
-    return chances
+def _of_classes(model: Model, own: Floats | None, decided: Decisions, written: Flags) -> Floats:
+    probabilities, classes = decided.probabilities, model.taxonomy.classes
+    if own is not None:
+        probabilities[:, ~np.isin(classes, list(model.taxonomy.catch_alls.values()))] = own
+    probabilities[~written] = (own is None and len(classes) > 1) / len(classes)
+    return probabilities

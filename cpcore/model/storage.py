@@ -11,9 +11,10 @@ import pyarrow.parquet as pq
 
 from cpcore.corpus.outputs import replacing
 from cpcore.model.fitted import Model
+from cpcore.model.migrations import MIGRATIONS
 from cpcore.spec.errors import InputError, ModelError
 
-FORMAT = 1
+FORMAT = 2
 _MANIFEST = "model.json"
 _TABLES = frozenset(
     {"vocabulary", "rules", "classifiers", "cues", "answers", "boilerplate", "thresholds"}
@@ -54,12 +55,12 @@ def save_model(model: Model, folder: Path) -> None:
 def load_model(folder: Path) -> Model:
     if not (folder / _MANIFEST).is_file():
         inner = folder / "model"
-        mend = (
+        fix = (
             f"Did you mean {inner}?"
             if inner.is_dir()
             else "Name the folder that `cpcore fit` wrote."
         )
-        raise ModelError(f"{folder} is not a cpcore model: it has no {_MANIFEST}. {mend}")
+        raise ModelError(f"{folder} is not a cpcore model: it has no {_MANIFEST}. {fix}")
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if (found := manifest["cpcore_model_format"]) > FORMAT:
@@ -67,7 +68,10 @@ def load_model(folder: Path) -> Model:
                 f"{folder} has model format {found}, which is newer than this cpcore's {FORMAT}. "
                 "Upgrade cpcore, or fit again."
             )
-        return Model.from_tables(_read_tables(folder, manifest))
+        tables = _read_tables(folder, manifest)
+        for earlier in range(found, FORMAT):
+            tables = MIGRATIONS[earlier](tables)
+        return Model.from_tables(tables)
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise ModelError(
             f"The model in {folder} is damaged ({error}). Restore it from a copy, or fit again."

@@ -5,13 +5,16 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from cpcore.context.cues import Cues
 from cpcore.context.evidence import ContextModel
 from cpcore.corpus.sample import leading_within
-from cpcore.encoder.passages import characters_read
 from cpcore.lexicon.records import Hypothesis
 from cpcore.model.fitted import Model
+from cpcore.neural.encoder import load_encoder
+from cpcore.neural.files import MULTILINGUAL, NetworkSpec, find_encoder
+from cpcore.neural.passages import characters_read
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.store import Artifact
 from cpcore.search.bm25 import EmbeddedEngine
@@ -22,6 +25,7 @@ from cpcore.spec.settings import Preset, fewest_texts
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Floats, rows_from_arrow
+from cpcore.text.languages import ENGLISH
 from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
 
@@ -40,6 +44,21 @@ class Artifacts:
     @cached_property
     def analyser(self) -> Analyser:
         return Analyser.from_tables(self["analyser"].tables())
+
+    @cached_property
+    def encoder(self) -> NetworkSpec | None:
+        if self.settings.preset is not Preset.DEFAULT:
+            return None
+        return self.job.encoder or find_encoder(None, self.analyser.language)
+
+    @property
+    def reads_any_language(self) -> bool:
+        return bool(self.settings.encoder) or self.encoder == MULTILINGUAL
+
+    @property
+    def has_judge(self) -> bool:
+        """It reads only English."""
+        return self.settings.preset is Preset.DEFAULT and self.analyser.language == ENGLISH
 
     @cached_property
     def hypotheses(self) -> list[Hypothesis]:
@@ -86,6 +105,11 @@ class Artifacts:
         return self.analysis().restrict(self.vocabulary)
 
     @cached_property
+    def counts(self) -> sparse.csr_array:
+        """The sample's terms, with those of its quotations."""
+        return self.parts.counts(self.corpus, self.analyser)
+
+    @cached_property
     def engine(self) -> Engine:
         if self.job.engine:
             return ServerEngine.index(self.job.engine, self.server_index, self.analysis())
@@ -119,6 +143,12 @@ class Artifacts:
     @cached_property
     def vectors(self) -> Floats:
         return rows_from_arrow(self["encode"].table("vectors")["vector"])
+
+    @cached_property
+    def name_vectors(self) -> Floats:
+        assert self.encoder
+        wordings = [hypothesis.wordings for hypothesis in self.hypotheses]
+        return load_encoder(self.encoder).encode_groups(wordings)
 
     @cached_property
     def encoded(self) -> dict[str, Floats]:

@@ -8,20 +8,20 @@ from typing import TypeVar
 
 from cpcore.corpus.documents import Source
 from cpcore.corpus.examples import Example
-from cpcore.encoder.files import EncoderSpec, find_encoder
 from cpcore.lexicon.records import ListedRule
+from cpcore.neural.files import NetworkSpec, find_encoder
 from cpcore.server.client import Server
 from cpcore.spec.categories import Category
-from cpcore.spec.errors import InputError
 from cpcore.spec.hashing import source_digest, stable_hash
-from cpcore.spec.settings import Preset, Settings
+from cpcore.spec.settings import Settings
 from cpcore.spec.taxonomy import Taxonomy
 from cpcore.spec.wordnet_folder import wordnet_digest
-from cpcore.text.languages import ENGLISH, MULTILINGUAL, language_code
 
 T = TypeVar("T")
 
-_RESULT_LIBRARIES = "nltk numpy onnxruntime pystemmer scikit-learn scipy stop-words tokenizers"
+_RESULT_LIBRARIES = (
+    "nltk numpy onnxruntime pycld2 pystemmer scikit-learn scipy stop-words tokenizers"
+)
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,6 @@ class Job:
     examples: tuple[Example, ...] = ()
     rules: tuple[ListedRule, ...] = ()
 
-    def __post_init__(self) -> None:
-        settings = self.settings
-        foreign = language_code(settings.language) != ENGLISH
-        if foreign and settings.preset is Preset.DEFAULT and not settings.encoder:
-            raise InputError(
-                "The default encoder reads only English. Name a multilingual one with --encoder "
-                f"(such as {MULTILINGUAL}), or use --preset lexical with names in that language."
-            )
-
     @property
     def supervision(self) -> tuple[Example, ...]:
         """The examples that the context classifiers learn from."""
@@ -52,9 +43,9 @@ class Job:
         return Taxonomy(self.categories)
 
     @cached_property
-    def encoder(self) -> EncoderSpec | None:
-        wanted = self.settings.preset is Preset.DEFAULT
-        return find_encoder(self.settings.encoder) if wanted else None
+    def encoder(self) -> NetworkSpec | None:
+        """The one that the user named, if any."""
+        return find_encoder(self.settings.encoder) if self.settings.encoder else None
 
     def fingerprint(self, name: str) -> str:
         """The content of one of `Stage.reads`."""

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from cpcore.corpus.documents import checked_batches
 from cpcore.corpus.sample import sample_texts
-from cpcore.encoder.vectors import load_encoder
+from cpcore.neural.encoder import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
@@ -15,7 +15,8 @@ from cpcore.search.server_engine import ServerEngine
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Preset
 from cpcore.text.arrays import rows_to_arrow
-from cpcore.text.readability import english_texts
+from cpcore.text.languages import ENGLISH
+from cpcore.text.recognition import foreign_texts
 from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
 
@@ -41,9 +42,14 @@ def sample(given: Artifacts, _shard: Shard) -> Output:
     else:
         parts = Parts.whole(texts)
     kept = pc.utf8_length(parts.own).to_numpy() > 0
-    if given.settings.assumes_english:
-        kept &= english_texts(parts.own, given.analyser)
+    foreign = np.zeros(len(kept), bool)
+    if given.settings.assumes_english and given.analyser.language == ENGLISH:
+        foreign = foreign_texts(parts.own.to_pylist())
+    kept &= ~foreign
     kept[: len(shown)] = True  # The harvest finds each example by its number.
+    if not kept.any():
+        raise InputError("No document has any words to learn from. Check --text-column.")
+    yield "left_out", pa.table({"foreign": [int((foreign & ~kept).sum())]})
     yield "texts", parts.to_table().filter(kept)
 
 
@@ -77,9 +83,9 @@ def vocabulary(given: Artifacts, _shard: Shard) -> Output:
 
 
 def encode(given: Artifacts, shard: Shard) -> Output:
-    assert given.job.encoder
+    assert given.encoder
     own = shard.span(given.taught(Preset.DEFAULT))
     for start in shard.track(own[::_ENCODE_BATCH]):
         texts = given.parts.for_encoder(np.arange(start, min(start + _ENCODE_BATCH, own.stop)))
-        vectors = load_encoder(given.job.encoder).encode_documents(texts)
+        vectors = load_encoder(given.encoder).encode_documents(texts)
         yield "vectors", pa.table({"vector": rows_to_arrow(vectors)})

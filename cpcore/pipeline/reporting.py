@@ -4,7 +4,6 @@ import json
 
 import pyarrow as pa
 
-from cpcore.encoder.vectors import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
@@ -19,9 +18,8 @@ def report(given: Artifacts, _shard: Shard) -> Output:
         tally.add(predictions)
         pool.add(documents, predictions)
     summary, encoded = tally.summary(model.about), None
-    if spec := model.about.encoder:
-        wordings = [hypothesis.wordings for hypothesis in given.hypotheses]
-        encoded = Encoded(given.encoded, load_encoder(spec).encode_groups(wordings))
+    if model.about.encoder:
+        encoded = Encoded(given.encoded, given.name_vectors)
     overview = survey(model, pool.rows, summary.documents, encoded)
     yield "summary", summary.to_table()
     yield "overview", pa.table({"json": [json.dumps(overview)]})

@@ -2,39 +2,41 @@
 
 from dataclasses import replace
 
-from cpcore.bootstrap.several import Thresholds
-from cpcore.bootstrap.student import Student
 from cpcore.model.answers import Answers
 from cpcore.model.fitted import About, Model
 from cpcore.model.predict import predict_batches
+from cpcore.model.student import Student
+from cpcore.model.thresholds import Thresholds
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
 from cpcore.spec.settings import Preset
+from cpcore.text.languages import ENGLISH
 
 
 def model(given: Artifacts, _shard: Shard) -> Output:
-    job, settings = given.job, given.settings
+    job, settings, language = given.job, given.settings, given.analyser.language
     about = About(
         categories=job.categories,
         preset=settings.preset,
         seed=settings.seed,
         paper=settings.paper,
-        encoder=job.encoder,
+        encoder=given.encoder,
         language=settings.language,
         multi_label=settings.multi_label,
         min_score=settings.min_score,
         texts=len(given.texts),
         few_texts=given.few_texts,
+        recognised=None if settings.language or language == ENGLISH else language,
+        foreign=given["sample"].table("left_out")["foreign"][0].as_py(),
     )
     trimmer = student = thresholds = None
     if settings.preset is not Preset.PAPER:
-        tables = given["bootstrap"].tables()
+        tables = given["learn"].tables()
         trimmer, student = given.trimmer, Student.from_tables(tables)
         if settings.multi_label:
             thresholds = Thresholds.from_table(tables["thresholds"])
-        if not given.few_texts:
-            about = replace(about, **tables["findings"].to_pylist()[0])
+        about = replace(about, **tables["findings"].to_pylist()[0])
     fitted = Model(
         about,
         trimmer,

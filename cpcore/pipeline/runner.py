@@ -11,7 +11,7 @@ from typing import TypeAlias, cast
 
 from threadpoolctl import threadpool_limits
 
-from cpcore.encoder.vectors import load_encoder
+from cpcore.neural.encoder import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard, code_fingerprint
 from cpcore.pipeline.store import Artifact, Output, Store
@@ -30,7 +30,8 @@ _MODULES = {
     "first_step": ("harvest", "priors", "evidence"),
     "training": ("train_categories", "train_rules"),
     "mining": ("mine",),
-    "second_step": ("bootstrap",),
+    "second_step": ("views", "learn"),
+    "judging": ("judge",),
     "results": ("model", "predict"),
     "reporting": ("report",),
 }

@@ -1,88 +1,84 @@
-"""The stage of bootstrapping."""
+"""The stages of the second step: the views, and then the teacher and its student."""
 
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
-from cpcore.bootstrap.calibration import estimated_accuracy
-from cpcore.bootstrap.distil import from_teacher
-from cpcore.bootstrap.material import Embeddings, Material
-from cpcore.bootstrap.rarity import rarest_readable
-from cpcore.bootstrap.several import Thresholds
-from cpcore.bootstrap.teacher import teach
-from cpcore.bootstrap.untaught import from_names
-from cpcore.context.evidence import category_scores
-from cpcore.encoder.vectors import load_encoder
+from cpcore.learn.data import Answers, TrainingData
+from cpcore.learn.distil import distil
+from cpcore.learn.judging import Verdicts, choose_questions
+from cpcore.learn.signals import Witnesses
+from cpcore.learn.space import Space
+from cpcore.learn.teacher import PseudoLabels, Teacher
+from cpcore.learn.views import Views
+from cpcore.model.rarity import rarest_readable, rarity
+from cpcore.model.student import Student
+from cpcore.model.thresholds import Thresholds
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
-from cpcore.text.arrays import Floats, count_pairs, weigh
+from cpcore.pipeline.training_data import training_data, with_answers
+from cpcore.text.arrays import Flags, weigh
 
-_DESCRIPTION_WEIGHT = 0.3  # of each of its terms, beside 1 for a name
+_USUAL_WORDS = 0.95  # the share of the corpus that is never checked for novelty when it is sure
+_SMALL = 0.25  # of an even share
 
 
-def bootstrap(given: Artifacts, _shard: Shard) -> Output:
-    material, seed = gather_material(given), given.settings.seed
-    if given.few_texts:
-        student = from_names(material)
-    else:
-        teaching = teach(material, seed)
-        student = from_teacher(material, teaching, seed)
-        # The user's encoder may well read languages that the corpus lacks.
-        if not given.settings.encoder:
-            student = replace(student, rarest=rarest_readable(given.corpus, material.idf))
-        topics = given.job.taxonomy.topics
-        findings = {
-            "accuracy": estimated_accuracy(teaching),
-            "unsupported": [topics[number].id for number in np.flatnonzero(teaching.unsupported)],
-        }
-        yield "findings", pa.Table.from_pylist([findings])
+def views(given: Artifacts, _shard: Shard) -> Output:
+    space = Space.build(training_data(given), given.settings.seed)
+    found = Views.of(space)
+    yield from space.to_tables().items()
+    yield "views", found.to_table()
+    if given.has_judge:
+        names = [hypothesis.wordings[0] for hypothesis in given.hypotheses]
+        yield "questions", choose_questions(found, given.texts, names)
+
+
+def learn(given: Artifacts, _shard: Shard) -> Output:
+    data, answers = with_answers(training_data(given), given)
+    labels = Teacher.from_names(witnesses_of(given, data)).label(answers)
+    student = _with_reach(distil(data, labels, answers, given.settings.seed), given, data)
+    topics, unsupported = given.job.taxonomy.topics, _unsupported(data, labels, answers)
+    findings = {
+        "accuracy": round(float(labels.accuracy), 3),
+        "unsupported": [topics[number].id for number in np.flatnonzero(unsupported)],
+    }
+    yield "findings", pa.Table.from_pylist([findings])
     if given.settings.multi_label:
-        counts = material.counts[len(material.examples) : material.taught]
-        logits = student.terms.logits(weigh(counts, student.idf))[:, :-1]
-        named = given.context.named(given["evidence"].table("evidence"), len(logits))
+        taught = given.taught(given.settings.preset)
+        logits = student.terms.logits(weigh(data.counts[:taught], student.idf))[:, :-1]
+        named = given.context.named(given["evidence"].table("evidence"), taught)
         yield "thresholds", Thresholds.measure(logits, named).to_table()
     yield from student.to_tables().items()
 
 
-def gather_material(given: Artifacts) -> Material:
-    context, topics = given.context, given.job.taxonomy.topics
-    size, taught = len(topics), given.taught(given.settings.preset)
-    shape = (size, len(given.vocabulary))
+def witnesses_of(given: Artifacts, data: TrainingData) -> Witnesses:
+    tables = given["views"].tables()
+    space, verdicts = Space.from_tables(data, tables), None
+    # Answered texts from outside the sample need views too.
+    is_whole = len(tables["views"]) == data.size
+    found = Views.from_table(tables["views"]) if is_whole else Views.of(space)
+    if given.has_judge:
+        logits = given["judge"].table("logits")["logit"].to_numpy()
+        verdicts = Verdicts.of(tables["questions"], logits, data.categories)
+    return Witnesses(space, found, verdicts)
 
-    def by_rule(weights: Floats) -> sparse.csr_array:
-        cells = (context.rule_categories, context.rule_terms)
-        return sparse.csr_array((weights.astype(np.float32), cells), shape)
 
-    descriptions = [hypothesis.description for hypothesis in given.hypotheses]
-    owners = np.repeat(np.arange(size), list(map(len, descriptions)))
-    described = count_pairs(owners, given.vocabulary.numbers(sum(descriptions, ())), shape)
-    examples = given.job.examples
-    parts = given.trimmer.part([example.text for example in examples])
-    shown = given.analyser.analyse(parts.own, given.vocabulary)
-    labels = [[topic.id in example.topics for topic in topics] for example in examples]
-    validated = [
-        category_scores(context.evidence(shown), len(shown), size),
-        category_scores(given["evidence"].table("evidence"), taught, size),
-    ]
-    cues = [given.cues.signs(shown, size), given.cues.signs(given.corpus, size)[:taught]]
-    embeddings = None
-    if spec := given.job.encoder:
-        encoder, texts = load_encoder(spec), parts.for_encoder(np.arange(len(examples)))
-        embeddings = Embeddings(
-            np.vstack([encoder.encode_documents(texts), given.vectors]),
-            encoder.encode_groups([hypothesis.wordings for hypothesis in given.hypotheses]),
-        )
-    counts = [parts.counts(shown, given.analyser), given.parts.counts(given.corpus, given.analyser)]
-    return Material(
-        counts=sparse.vstack(counts, format="csr"),
-        is_content=given.vocabulary.is_content,
-        names=by_rule(context.rule_weights * context.is_name) + _DESCRIPTION_WEIGHT * described,
-        rules=by_rule(context.rule_weights),
-        validated=np.vstack(validated),
-        cues=np.vstack(cues),
-        examples=np.array(labels, bool).reshape(len(examples), size),
-        embeddings=embeddings,
-    )
+def _with_reach(student: Student, given: Artifacts, data: TrainingData) -> Student:
+    if cascade := student.cascade:
+        usual = float(np.quantile(rarity(given.corpus, data.idf), _USUAL_WORDS))
+        student = replace(student, cascade=replace(cascade, rare_above=usual))
+    # Another encoder may well read languages that the corpus lacks.
+    if given.reads_any_language:
+        return student
+    return replace(student, rarest=rarest_readable(given.corpus, data.idf))
+
+
+def _unsupported(data: TrainingData, labels: PseudoLabels, answers: Answers) -> Flags:
+    """The categories that got few documents, hardly any of which mention them."""
+    best = labels.probabilities[:, :-1].argmax(axis=1)
+    sizes = np.bincount(best, minlength=data.categories)
+    mentions = np.bincount(best, data.validated[np.arange(data.size), best] > 0, data.categories)
+    small = sizes + 1 < _SMALL * data.size / data.categories
+    return np.asarray(small & (mentions <= sizes / 20 + 1) & ~answers.topics.any(axis=0))

@@ -11,9 +11,9 @@ from cpcore.corpus.documents import DOCUMENTS, Source, checked_batches
 from cpcore.corpus.examples import AGREE, SUGGESTED
 from cpcore.corpus.sample import MOST_CHARACTERS_EACH, sample_texts
 from cpcore.corpus.writers import EXCEL_CHARACTERS
-from cpcore.encoder.vectors import load_encoder
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
+from cpcore.neural.encoder import load_encoder
 from cpcore.report.layout import topic_vectors
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Limits
@@ -37,7 +37,7 @@ def review_sheet(model: Model, source: Source, rows: int) -> pa.Table:
     found = predict_batch(model, pa.table([texts, texts], schema=DOCUMENTS), encoded)
     chosen = choose(features, found.table["score"].to_numpy(), rows)
     classes = np.array(model.taxonomy.classes)
-    runners_up = classes[np.argsort(-found.chances[chosen], axis=1, kind="stable")[:, :3]]
+    runners_up = classes[np.argsort(-found.probabilities[chosen], axis=1, kind="stable")[:, :3]]
     suggested = found.table["label"].take(chosen).fill_null(NONE).to_pylist()
     ids = _first_ids(source, {texts[row] for row in chosen})
     columns = {

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Final, Literal
 
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Preset, Settings
 
 MAX_GROUP = 200_000
+OVERLAP: Final = "overlap"  # of the two texts' words. It is no measure of the paper.
 
 
 class Measure(StrEnum):
@@ -21,17 +23,17 @@ class Measure(StrEnum):
     REORIENTED_CONVICTION = "reoriented-conviction"  # it prefers the same direction as the others
 
 
-def measure_named(name: str) -> Measure:
-    if name not in list(Measure):
-        raise InputError(f"Unknown measure {name!r}. Choose {', '.join(Measure)}.")
-    return Measure(name)
+def measure_named(name: str) -> Measure | Literal["overlap"]:
+    if name not in {*Measure, OVERLAP}:
+        raise InputError(f"Unknown measure {name!r}. Choose {OVERLAP}, {', '.join(Measure)}.")
+    return OVERLAP if name == OVERLAP else Measure(name)
 
 
 @dataclass(frozen=True)
 class SummarySettings:
     preset: Preset = Preset.DEFAULT  # `paper` ranks by AISs alone, on the clusters of `lexical`
     encoder: str | None = None
-    language: str | None = None  # None has it guessed from the function words
+    language: str | None = None  # None has it recognised
     banned: tuple[str, ...] = ()  # words that no label may have
 
     def __post_init__(self) -> None:

@@ -39,7 +39,7 @@ class Limits:
 
 
 def fewest_texts(categories: int) -> int:
-    """Below this many distinct texts, self-training does worse than the names alone."""
+    """Below this many distinct texts, most rules have too few uses to train a classifier."""
     return 100 + 6 * categories
 
 
@@ -49,7 +49,7 @@ class Settings:
     seed: int = 0
     wordnet: str | None = None
     encoder: str | None = None  # a hub name or a folder
-    language: str | None = None  # None is English, and has the corpus checked for it
+    language: str | None = None  # None has it recognised
     multi_label: bool = False
     min_score: float = 0
     paper: PaperSettings = field(default_factory=PaperSettings)

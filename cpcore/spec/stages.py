@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from cpcore.spec.settings import Preset
 
 _ALL = frozenset(Preset)
-_BOOTSTRAPPED = _ALL - {Preset.PAPER}
+_TAUGHT = _ALL - {Preset.PAPER}
 _ENCODED = frozenset({Preset.DEFAULT})
 
 
@@ -25,18 +25,27 @@ _CORPUS = ("analyse", "vocabulary")
 _TRAINING = (*_CORPUS, "harvest")
 _LISTED = (*_CORPUS, "sample", "train_categories", "train_rules", "priors")
 _CONTEXT = (*_LISTED, "mine")
+_VIEWED = (*_CONTEXT, "analyser", "rules", "evidence", "encode")
 _WORDNET = ("wordnet", "paper")
 _DRAWS = ("paper", "seed")
 _SAMPLING = ("limits", "seed", "trims", "assumes_english", "supervision")
+_LANGUAGE = ("wordnet", "language", "rules")
 _ENCODING = ("limits", "encoder")
 _FITTING = ("categories", "preset", "paper", "limits", "seed")
 
 STAGES = (
     Stage("ingest", "Read documents", "preprocess", reads=("documents",)),
-    Stage("analyser", "Load word forms", "preprocess", reads=("wordnet", "language", "rules")),
+    Stage("analyser", "Recognise the language", "preprocess", ("ingest",), _LANGUAGE),
     Stage("sample", "Sample texts", "preprocess", ("ingest", "analyser"), _SAMPLING),
     Stage(
-        "encode", "Encode texts", "bootstrap", ("sample",), _ENCODING, True, _ENCODED, aside=True
+        "encode",
+        "Encode texts",
+        "views",
+        ("analyser", "sample"),
+        _ENCODING,
+        True,
+        _ENCODED,
+        aside=True,
     ),
     Stage("analyse", "Analyse", "preprocess", ("sample", "analyser")),
     Stage(
@@ -83,28 +92,30 @@ STAGES = (
         "priors", "Estimate rule priors", "priors", (*_CORPUS, "rules", "train_categories"), _DRAWS
     ),
     Stage("mine", "Mine rules", "priors", (*_LISTED, "rules"), (*_DRAWS, "mined_rules")),
-    Stage("evidence", "Judge matches", "bootstrap", _CONTEXT, _FITTING, True, _BOOTSTRAPPED),
+    Stage("evidence", "Validate matches", "views", _CONTEXT, _FITTING, True, _TAUGHT),
+    Stage("views", "Self-train", "views", _VIEWED, (*_FITTING, "encoder"), presets=_TAUGHT),
+    Stage("judge", "Ask the judge", "views", ("analyser", "views"), (), True, _ENCODED),
     Stage(
-        "bootstrap",
+        "learn",
         "Teach the student",
-        "bootstrap",
-        (*_CONTEXT, "analyser", "rules", "evidence", "encode"),
+        "learn",
+        (*_VIEWED, "views", "judge"),
         (*_FITTING, "encoder", "examples", "multi_label"),
-        presets=_BOOTSTRAPPED,
+        presets=_TAUGHT,
     ),
     Stage(
         "model",
         "Assemble the model",
-        "bootstrap",
-        (*_CONTEXT, "analyser", "rules", "bootstrap"),
-        (*_FITTING, "encoder", "examples", "multi_label", "min_score"),
+        "learn",
+        (*_CONTEXT, "analyser", "rules", "learn"),
+        (*_FITTING, "encoder", "examples", "multi_label", "min_score", "language"),
     ),
     Stage("predict", "Predict", "score", ("ingest", "model", "sample", "encode"), sharded=True),
     Stage(
         "report",
         "Survey the results",
         "report",
-        ("ingest", "sample", "rules", "encode", "model", "predict"),
+        ("ingest", "analyser", "sample", "rules", "encode", "model", "predict"),
         ("seed",),
     ),
 )

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
 
-_CATCH_ALL = re.compile(
-    r"(all )?others?( (topics?|categor(y|ies)|issues?|misc|unknown))?|misc(ellaneous)?( other)?"
-    r"|none( of (these|the above))?|unknown|un(categori[sz]ed|classified)|out of scope|off topic"
-    r"|(every|some|any)thing else|not applicable"
-    r"|sonstige[sr]?|andere[s]?|autres?|divers|otr[oa]s?|outr[oa]s?|altro|overige?|其他|その他"
+_ONE_CATCH_ALL = (
+    r"(all )?others?( (topics?|categor(y|ies)|issues?))?|misc(ellaneous)?|unknown"
+    r"|none( of (these|the above))?|(un|not )(categori[sz]ed|classified|assigned|specified)"
+    r"|out of scope|off topic|(every|some|any)thing else|not applicable"
+    r"|sonstige[sr]?|andere[s]?|autres?|otr[oa]s?|outr[oa]s?|altro|overige?|其他|その他"
 )
+# `Other, miscellaneous` and `other or unknown` say it twice.
+_CATCH_ALL = re.compile(rf"({_ONE_CATCH_ALL})(( and| or)? ({_ONE_CATCH_ALL}|divers))*")
 
 
 def is_catch_all_name(name: str) -> bool:

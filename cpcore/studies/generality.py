@@ -15,7 +15,7 @@ from cpcore.corpus.rte import Pair, read_pairs
 from cpcore.generality import baselines
 from cpcore.generality.aiss import aiss_of_pair, is_less
 from cpcore.generality.counts import Counts, Remembered
-from cpcore.generality.entailment import judge
+from cpcore.generality.entailment import decide_entailment
 from cpcore.spec.errors import InputError
 from cpcore.spec.generality import Measure
 from cpcore.studies.published import GENERALITY, GENERALITY_TASKS, GLICKMAN, KEEPING, PEREZ
@@ -24,7 +24,7 @@ from cpcore.text.senta import find_units, with_units
 from cpcore.text.terms import FUNCTION_WORDS
 from cpcore.text.tokens import tokenise
 
-DEFAULT = "cpcore's default"
+OVERLAP_ROW = "cpcore's word overlap"
 
 
 class Accuracies(TypedDict):
@@ -49,19 +49,19 @@ def run_study(file: Path, counts: Counts) -> Iterator[Accuracies]:
     pairs = read_pairs(file)
     gold, tasks = np.array([p.entails for p in pairs]), np.array([p.task for p in pairs])
     threshold = _perez_threshold(file, pairs)
-    default = [judge(pair.text, pair.hypothesis, counts).entails for pair in pairs]
+    overlap = [decide_entailment(pair.text, pair.hypothesis, counts).entails for pair in pairs]
     for senta in (False, True):
         decisions: dict[str, list[bool]] = defaultdict(list)
         for text, hypothesis in _words(pairs, senta):
             for method, entails in _decide(text, hypothesis, counts, threshold):
                 decisions[method].append(entails)
-        right = {name: gold == own for name, own in (decisions | {DEFAULT: default}).items()}
+        right = {name: gold == own for name, own in (decisions | {OVERLAP_ROW: overlap}).items()}
         sizes = {task: int((tasks == task).sum()) for task in sorted(set(tasks.tolist()))}
         methods = {
             name: {task: float(own[tasks == task].mean()) for task in sizes}
             | {"All": float(own.mean())}
             for name, own in right.items()
-            if not (senta and name == DEFAULT)
+            if not (senta and name == OVERLAP_ROW)
         }
         yield Accuracies(file=file.name, senta=senta, pairs=sizes, methods=methods)
 

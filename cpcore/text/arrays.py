@@ -48,6 +48,12 @@ def unit_rows(matrix: Floats) -> Floats:
     return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9))
 
 
+def softmax(logits: Floats) -> Floats:
+    """Of each row. scipy.special takes longer to import than a small batch takes to predict."""
+    odds = np.exp(logits.astype(np.float64) - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
 def centred(vectors: Floats) -> Floats:
     return unit_rows(vectors - vectors.mean(axis=0))
 

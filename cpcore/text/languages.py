@@ -12,8 +12,7 @@ from cpcore.spec.errors import InputError
 from cpcore.text.terms import FUNCTION_TAG, guess_term, make_term
 from cpcore.text.tokens import split_words
 
-ENGLISH = "en"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENGLISH, OTHER = "en", "other"
 _NAMES: dict[str, str] = LANGUAGE_MAPPING | {
     "et": "estonian",
     "eu": "basque",
@@ -24,15 +23,23 @@ _NAMES: dict[str, str] = LANGUAGE_MAPPING | {
     "sr": "serbian",
     "ta": "tamil",
     "th": "thai",
-    "other": "other",
+    OTHER: OTHER,
 }
+_CODES = {name: code for code, name in _NAMES.items()} | {"no": "nb", "nn": "nb", "iw": "he"}
+
+
+def known_language(given: str) -> str | None:
+    """`de`, from `de`, `DE`, `de-AT` or `German`."""
+    word = re.split("[-_]", given.strip().lower())[0]
+    return word if word in _NAMES else _CODES.get(word)
+
+
+def language_name(code: str) -> str:
+    return "another language than English" if code == OTHER else _NAMES[code].capitalize()
 
 
 def language_code(given: str | None) -> str:
-    """`de`, from `de`, `DE`, `de-AT` or `German`."""
-    word = re.split("[-_]", (given or ENGLISH).strip().lower())[0]
-    codes = {name: code for code, name in _NAMES.items()} | {"no": "nb"}
-    if (code := codes.get(word, word)) not in _NAMES:
+    if not (code := known_language(given or ENGLISH)):
         raise InputError(
             f"Unknown language {given!r}. Give one of {', '.join(sorted(_NAMES))}. With `other`, "
             "words are taken as they are written."

@@ -1,0 +1,54 @@
+"""Keep the networks' outputs on disk, for work that is not timed and meets the same texts again."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from cpcore.neural.encoder import load_encoder
+from cpcore.neural.files import JUDGE, MINILM, NetworkSpec
+from cpcore.neural.judge import load_judge
+from cpcore.text.arrays import Floats
+
+Input = TypeVar("Input")
+
+FOLDER = Path(__file__).parent.parent / "build" / "remembered"
+
+
+@cache
+def remember_vectors(spec: NetworkSpec = MINILM) -> None:
+    encoder = load_encoder(spec)
+    encoder.run = _remembering(encoder.run, spec)
+
+
+@cache
+def remember_logits() -> None:
+    judge = load_judge()
+    judge.run = _remembering(judge.run, JUDGE)
+
+
+def _remembering(
+    run: Callable[[Sequence[Input]], Sequence[Floats]], spec: NetworkSpec
+) -> Callable[[Sequence[Input]], Sequence[Floats]]:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+
+    def remembering(inputs: Sequence[Input]) -> Sequence[Floats]:
+        keys = [blake2b(repr(each).encode(), digest_size=16).digest() for each in inputs]
+        with closing(sqlite3.connect(FOLDER / f"{spec.sha256[:16]}.db", timeout=600)) as store:
+            store.execute("pragma synchronous = off")
+            store.execute("create table if not exists outputs (key blob primary key, value blob)")
+            query = f"select * from outputs where key in ({','.join('?' * len(keys))})"
+            known = dict(store.execute(query, keys))
+            if new := {k: each for k, each in zip(keys, inputs, strict=True) if k not in known}:
+                outputs = (each.astype(np.float32).tobytes() for each in run(list(new.values())))
+                known.update(rows := list(zip(new, outputs, strict=True)))
+                with store:
+                    store.executemany("insert or ignore into outputs values (?, ?)", rows)
+        return [np.frombuffer(known[key], np.float32) for key in keys]
+
+    return remembering

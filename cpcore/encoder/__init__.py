@@ -1,1 +1,0 @@
-"""Sentence encoders: finding their files, and turning texts into unit vectors."""

@@ -1,0 +1,35 @@
+"""Bring the tables of a model in an earlier format up to the current one."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+
+import pyarrow as pa
+
+from cpcore.text.arrays import Tables
+
+# Format 1 did not record its catch-alls. It knew them by these names.
+_CATCH_ALL_IN_1 = re.compile(
+    r"(all )?others?( (topics?|categor(y|ies)|issues?|misc|unknown))?|misc(ellaneous)?( other)?"
+    r"|none( of (these|the above))?|unknown|un(categori[sz]ed|classified)|out of scope|off topic"
+    r"|(every|some|any)thing else|not applicable"
+    r"|sonstige[sr]?|andere[s]?|autres?|divers|otr[oa]s?|outr[oa]s?|altro|overige?|其他|その他"
+)
+
+
+def _from_1(tables: Tables) -> Tables:
+    about = json.loads(tables["about"]["json"][0].as_py())
+    about["named_as_catch_alls"] = [
+        each["id"]
+        for each in about["categories"]
+        if _CATCH_ALL_IN_1.fullmatch(" ".join(re.findall(r"[^\W_]+", each["name"].casefold())))
+    ]
+    tables = tables | {"about": pa.table({"json": [json.dumps(about)]})}
+    if "student_gate" in tables:
+        tables["student_gate"] = tables["student_gate"].append_column("rare_above", [[math.inf]])
+    return tables
+
+
+# Each takes its format to the next.
+MIGRATIONS: dict[int, Callable[[Tables], Tables]] = {1: _from_1}

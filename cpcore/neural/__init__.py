@@ -1,0 +1,1 @@
+"""The neural networks: sentence encoders and the entailment judge, and how they are run."""

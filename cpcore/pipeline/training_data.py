@@ -1,0 +1,68 @@
+"""Gather what the second step learns from, out of the earlier stages and the user's answers."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from cpcore.context.evidence import category_scores
+from cpcore.learn.data import Answers, Embeddings, TrainingData
+from cpcore.neural.encoder import load_encoder
+from cpcore.pipeline.artifacts import Artifacts
+from cpcore.text.arrays import Floats, count_pairs, idf_of
+
+_DESCRIPTION_WEIGHT = 0.3  # of each of its terms, beside 1 for a name
+
+
+def training_data(given: Artifacts) -> TrainingData:
+    context, size = given.context, len(given.job.taxonomy.topics)
+    shape, taught = (size, len(given.vocabulary)), given.taught(given.settings.preset)
+
+    def by_rule(weights: Floats) -> sparse.csr_array:
+        cells = (context.rule_categories, context.rule_terms)
+        return sparse.csr_array((weights.astype(np.float32), cells), shape)
+
+    descriptions = [hypothesis.description for hypothesis in given.hypotheses]
+    owners = np.repeat(np.arange(size), list(map(len, descriptions)))
+    described = count_pairs(owners, given.vocabulary.numbers(sum(descriptions, ())), shape)
+    return TrainingData(
+        counts=given.counts[:taught],
+        more_counts=given.counts[taught:],
+        idf=idf_of(given.counts),
+        is_content=given.vocabulary.is_content,
+        names=by_rule(context.rule_weights * context.is_name) + _DESCRIPTION_WEIGHT * described,
+        rules=by_rule(context.rule_weights),
+        validated=category_scores(given["evidence"].table("evidence"), taught, size),
+        cues=given.cues.signs(given.corpus, size)[:taught].astype(np.float32),
+        embeddings=Embeddings(given.vectors, given.name_vectors) if given.encoder else None,
+    )
+
+
+def with_answers(data: TrainingData, given: Artifacts) -> tuple[TrainingData, Answers]:
+    """An answered text that the teacher's documents lack is added after them."""
+    examples, topics = given.job.examples, given.job.taxonomy.topics
+    parts = given.trimmer.part([example.text for example in examples])
+    known = {text: row for row, text in enumerate(given.texts[: data.size])}
+    # Two answers may be to one text once it is trimmed. The second then gets a row of its own.
+    rows = np.array([known.pop(text, -1) for text in parts.own.to_pylist()], np.int64)
+    new = np.flatnonzero(rows < 0)
+    rows[new] = data.size + np.arange(len(new))
+    labels = np.array([[t.id in each.topics for t in topics] for each in examples], bool)
+    answers = Answers(rows, labels.reshape(len(examples), len(topics)))
+    if not len(new):
+        return data, answers
+    parts = replace(parts, own=parts.own.take(new), quoted=parts.quoted.take(new))
+    corpus, embeddings = given.analyser.analyse(parts.own, given.vocabulary), data.embeddings
+    if embeddings and given.encoder:
+        texts = parts.for_encoder(np.arange(len(new)))
+        vectors = load_encoder(given.encoder).encode_documents(texts)
+        embeddings = replace(embeddings, documents=np.vstack([embeddings.documents, vectors]))
+    validated = category_scores(given.context.evidence(corpus), len(new), len(topics))
+    extended = replace(
+        data,
+        counts=sparse.vstack([data.counts, parts.counts(corpus, given.analyser)], format="csr"),
+        validated=np.vstack([data.validated, validated]),
+        cues=np.vstack([data.cues, given.cues.signs(corpus, len(topics))], dtype=np.float32),
+        embeddings=embeddings,
+    )
+    return extended, answers
