@@ -14,11 +14,9 @@ from benchmarks.nli_peer import entailed_names
 from cpcore.corpus.documents import MemorySource
 from cpcore.review.sheet import NONE, review_sheet
 from cpcore.text.analysers import analyser_for
-from cpcore.text.arrays import Flags, Floats
 from cpcore.text.terms import spell
 from cpcore.text.tokens import split_words
 
-_BINS = 10
 _PEER_ROWS = 300
 
 
@@ -115,11 +113,6 @@ def evidence(corpus: Corpus) -> Iterator[Figures]:
     for name, cut in without.items():
         changed = model.classify(cut)["best"].fillna("") != before["best"].fillna("")
         yield {f"Changed without {name}": changed.mean()}
-
-
-def calibration_error(scores: Floats, right: Flags) -> float:
-    bins = np.minimum(scores * _BINS, _BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, scores - right)).sum() / len(scores))
 
 
 def _with_answers(corpus: Corpus, rows: pd.DataFrame) -> float:

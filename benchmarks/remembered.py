@@ -23,23 +23,23 @@ FOLDER = Path(__file__).parent.parent / "build" / "remembered"
 @cache
 def remember_vectors(spec: NetworkSpec = MINILM) -> None:
     encoder = load_encoder(spec)
-    encoder.run = _remembering(encoder.run, spec)
+    encoder.run = _remembering(encoder.run, spec, FOLDER)
 
 
 @cache
-def remember_logits() -> None:
+def remember_logits(folder: Path = FOLDER) -> None:
     judge = load_judge()
-    judge.run = _remembering(judge.run, JUDGE)
+    judge.run = _remembering(judge.run, JUDGE, folder)
 
 
 def _remembering(
-    run: Callable[[Sequence[Input]], Sequence[Floats]], spec: NetworkSpec
+    run: Callable[[Sequence[Input]], Sequence[Floats]], spec: NetworkSpec, folder: Path
 ) -> Callable[[Sequence[Input]], Sequence[Floats]]:
-    FOLDER.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
 
     def remembering(inputs: Sequence[Input]) -> Sequence[Floats]:
         keys = [blake2b(repr(each).encode(), digest_size=16).digest() for each in inputs]
-        with closing(sqlite3.connect(FOLDER / f"{spec.sha256[:16]}.db", timeout=600)) as store:
+        with closing(sqlite3.connect(folder / f"{spec.sha256[:16]}.db", timeout=600)) as store:
             store.execute("pragma synchronous = off")
             store.execute("create table if not exists outputs (key blob primary key, value blob)")
             query = f"select * from outputs where key in ({','.join('?' * len(keys))})"

@@ -92,7 +92,7 @@ def _case(corpus: Corpus, variant: str, weight: float) -> Case:
     gold = [
         [topic.id in own for topic in job.taxonomy.topics] for own in map(set, documents.labels)
     ]
-    names = [hypothesis.wordings[0] for hypothesis in given.hypotheses]
+    names = [hypothesis.subject for hypothesis in given.hypotheses]
     is_train = (documents["split"] == "train").to_numpy()
     known = (data, given.texts[: data.size], names, np.array(gold), is_train)
     return Case(corpus.folder.name, variant, weight, *known)

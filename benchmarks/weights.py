@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -34,7 +35,7 @@ LEFT_OUT = FOLDER / "weights-left-out.json"
 _ROWS, _CANDIDATES = 1_000, 10
 _NOISE = 0.05  # No signal finds some gold labels. This keeps them from ruling the fit.
 _PENALTY = 2e-3
-_LABELS_LOST = 0.004  # the share of a complete list's texts that may lose a right label
+_LABELS_LOST = 0.005  # the share of a complete list's texts that may lose a right label
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ def fit_categories(samples: Sequence[Sample]) -> Floats:
 
 
 def fit_lone(samples: Sequence[Sample]) -> Floats:
-    return _logistic(samples, [np.full(len(each.truth), each.weight) for each in samples])
+    """A text in scope counts double: it is the rarer kind, and what the user is after."""
+    return _logistic(samples, [np.where(each.truth, 1.0, 2.0) for each in samples])
 
 
 def fit_scope(samples: Sequence[Sample]) -> Floats:
@@ -137,6 +139,8 @@ def _of_the_rest(weights: Weights, case: Case, witnesses: Witnesses) -> list[Sam
     rows = np.flatnonzero(case.is_train)[-3 * _ROWS :]
     right, out = case.gold[rows, logits[rows].argmax(axis=1)], ~case.gold[rows].any(axis=1)
     sample = partial(Sample, case.corpus, case.variant, case.weight, witnesses.kind)
+    if case.variant != ONE and not witnesses.space.data.embeddings:
+        return []
     scope = {name: each[rows] for name, each in witnesses.of_scope(logits).items()}
     if case.variant == ONE:
         return [sample("lone", scope, out)]
@@ -158,10 +162,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of the corpora")
     folders = [parser.parse_args().data.resolve() / name for name in (*BENCHMARKS, *REAL)]
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
-        samples = sum(pool.map(partial(_samples, _of_categories), folders), [])
-        samples += sum(
-            pool.map(partial(_samples, partial(_of_the_rest, fit(samples))), folders), []
-        )
+        samples = list(chain(*pool.map(partial(_samples, _of_categories), folders)))
+        of_the_rest = partial(_of_the_rest, fit(samples))
+        samples += chain(*pool.map(partial(_samples, of_the_rest), folders))
         names = ["", *(folder.name for folder in folders)]
         fitted = dict(zip(names, pool.map(partial(fit, samples), names), strict=True))
     source = f'"""{written.__doc__}"""\n\nWEIGHTS: dict[str, dict[str, dict[str, float]]] = '

@@ -86,7 +86,8 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_
         The categories' ids, sorted, without those of the parents of several.
     estimated_accuracy_
-        How often the top category should be right, estimated without labels. None under "paper".
+        How often the top category should be right, estimated without labels. None under "paper" and
+        "lexical", and for a single category.
     """
 
     def __init__(

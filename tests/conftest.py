@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
+from benchmarks.remembered import remember_logits
 from cpcore import NameClassifier
 from cpcore.cli.main import main
 from cpcore.lexicon.relations import Thesaurus
@@ -72,6 +73,13 @@ def contents(folder):
 
 def missing(reason):
     pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _remembered_verdicts(tmp_path_factory):
+    """Many tests put the same questions to the judge. It is still the real one that answers."""
+    own = tmp_path_factory.getbasetemp()
+    remember_logits(own.parent if os.environ.get("PYTEST_XDIST_WORKER") else own)
 
 
 @pytest.fixture(scope="session")

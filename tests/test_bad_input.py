@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from cpcore.neural.files import MINILM, download
+from cpcore.neural.files import JUDGE, MINILM, download
 from tests.conftest import CATEGORIES, cpcore
 
 
@@ -88,7 +88,7 @@ def flip_a_bit(model):
         (lambda model: (model / "model.json").write_text("[]"), "damaged"),
         (edit_manifest(lambda manifest: manifest["about"]["categories"].pop()), "damaged"),
         (edit_manifest(lambda manifest: manifest["sha256"].pop("student_head")), "damaged"),
-        (edit_manifest(lambda manifest: manifest.update(cpcore_model_format=2)), "Upgrade cpcore"),
+        (edit_manifest(lambda manifest: manifest.update(cpcore_model_format=99)), "Upgrade cpcore"),
         (shutil.rmtree, "not a cpcore model"),
     ],
 )
@@ -127,13 +127,27 @@ def test_an_encoder_that_cannot_be_downloaded(earlier, documents, tmp_path, comm
     }
     done = offline(tmp_path / "empty", command, *arguments[command])
     assert done.returncode == 2
-    assert done.stderr.startswith("Error: Cannot download the encoder")
-    assert len(done.stderr.splitlines()) == 1
+    assert done.stderr.splitlines()[-1].startswith("Error: Cannot download the model Xenova/")
+    assert "Traceback" not in done.stderr
+
+
+def test_a_judge_that_cannot_be_downloaded_stops_a_fit_and_no_prediction(
+    earlier, documents, tmp_path
+):
+    repository = download(MINILM).parents[1]
+    shutil.copytree(repository, tmp_path / repository.name)
+    done = offline(tmp_path, "run", documents, "--categories", CATEGORIES, "--out", earlier)
+    assert done.returncode == 2
+    assert f"Cannot download the model {JUDGE.repository}" in done.stderr
+    assert "Harvest" not in done.stderr
+    assert offline(tmp_path, "explain", earlier / "model", "Parisians").returncode == 0
 
 
 def test_a_copied_cache_serves_offline_until_its_weights_change(tmp_path):
     repository = download(MINILM).parents[1]
     copy = shutil.copytree(repository, tmp_path / repository.name)
+    judge = download(JUDGE).parents[1]
+    (tmp_path / judge.name).symlink_to(judge)
     assert offline(tmp_path, "download").returncode == 0
     next(copy.glob("snapshots/*/onnx/*.onnx")).write_bytes(b"other weights")
     assert "damaged" in offline(tmp_path, "download").stderr

@@ -96,9 +96,20 @@ def test_the_baselines():
         ("People eat food.", False),
     ],
 )
-def test_the_default_needs_the_texts_to_be_related_and_to_agree(hypothesis, expected):
+@pytest.mark.parametrize("measure", [None, "overlap"])
+def test_the_texts_must_be_related_and_agree(hypothesis, expected, measure):
     text = "In 1998 the company opened a large new factory in Lisbon."
-    assert entails(text, hypothesis).entails == expected
+    assert entails(text, hypothesis, measure=measure).entails == expected
+
+
+def test_the_judge_reads_syntax_and_all_of_a_long_text():
+    assert entails("The dog bit the man.", "The man was bitten.")
+    assert not entails("The dog bit the man.", "The man bit the dog.")
+    padded = "The weather stayed dry all week. " * 90 + "Then the bridge collapsed."
+    assert entails(padded, "A bridge fell down.")
+    assert not entails("", "A bridge fell down.")
+    with pytest.raises(CpcoreError, match="more than the judge reads"):
+        entails(padded * 20, padded)
 
 
 @given(st.text(max_size=20), st.text(max_size=20), st.sampled_from([None, *Measure]))
@@ -134,8 +145,8 @@ def test_a_damaged_rte_file_names_the_place(tmp_path, content, words):
 
 
 def test_the_default_meets_its_floor_on_rte(shared):
-    pairs = [pair for path in shared.glob("rte/*_test.xml") for pair in read_pairs(path)[::5]]
-    assert np.mean([entails(p.text, p.hypothesis).entails == p.entails for p in pairs]) > 0.59
+    pairs = [pair for path in shared.glob("rte/*_test.xml") for pair in read_pairs(path)[::12]]
+    assert np.mean([entails(p.text, p.hypothesis).entails == p.entails for p in pairs]) > 0.79
 
 
 def test_the_study_prints_both_tables_with_the_chance_band(shared, tmp_path):

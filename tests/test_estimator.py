@@ -114,8 +114,7 @@ def test_mistakes_are_named(models):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_three_documents_are_decided_by_names_and_rules(preset):
-    with pytest.warns(UserWarning, match="self-training was skipped"):
-        model = NameClassifier(["sports", "business"], preset=preset).fit(THREE)
+    model = NameClassifier(["sports", "business"], preset=preset).fit(THREE)
     assert model.predict(THREE).tolist() == ["sports", "business", "sports"]
 
 

@@ -64,6 +64,27 @@ def test_examples_for_some_categories_do_not_hurt_the_others(fit, frame, models)
     assert guided.score(others, others["labels"]) > before - 0.015
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [lambda size: ["plant"] * size, lambda size: ["plant", "food"] * (size // 2)],
+    ids=["one category", "contradictory"],
+)
+def test_lopsided_or_contradictory_answers_leave_the_rest_sensible(fit, frame, models, labels):
+    texts = frame["text"][frame["labels"] == "plant"][:20]
+    guided = fit(LISTED, examples=list(zip(texts, labels(len(texts)), strict=True)))
+    rest = frame[frame["labels"] != "plant"]
+    assert guided.score(rest, rest["labels"]) > models["default"].score(rest, rest["labels"]) - 0.06
+
+
+def test_answers_of_none_teach_a_catch_all(fit, frame):
+    listed = [each for each in LISTED if each["id"] != "body"] + ["Other"]
+    answers = frame[:120].replace({"labels": {"body": "Other"}})
+    rest = frame[120:]
+    caught = fit(listed, examples=answers).predict(rest) == "Other"
+    assert caught[rest["labels"] == "body"].mean() > 0.7
+    assert caught[rest["labels"] != "body"].mean() < 0.05
+
+
 def test_a_labelled_text_keeps_its_label_and_is_not_stored(work, documents, tmp_path):
     (sheet := tmp_path / "sheet.csv").write_text(
         f"Text;Label\n{SHRUB};Food and Drink\n{CITY};none\n"

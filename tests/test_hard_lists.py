@@ -1,5 +1,8 @@
 """Lists with absent names, gaps, catch-alls and parents, and scores that can be acted on."""
 
+from collections import ChainMap
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,14 +10,20 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import measures
+from benchmarks.corpora import Corpus
 from cpcore import CpcoreError, NameClassifier
+from cpcore.model.abstention import Reason
 from cpcore.model.decide import Decider
+from cpcore.model.explain import explain_text
 from cpcore.spec.categories import load_categories
 from cpcore.spec.taxonomy import Taxonomy
 from tests.conftest import CATEGORIES, cpcore, run
 
 LISTED = yaml.safe_load(CATEGORIES.read_text())["categories"]
 SHRUB, CITY = "a tropical shrub with yellow flowers", "a city and port in northern France"
+NOVEL = "I will call you when I get to the office, if that is all right with you."
+WORDS = ("genus", "small", "region", "having", "white", "used")
 STRANGERS = [
     "Die Regierung hat gestern beschlossen, die Steuern nächstes Jahr zu senken.",
     "Click here to unsubscribe from these e-mails, or change your privacy settings.",
@@ -48,14 +57,48 @@ def test_text_unlike_the_corpus_has_a_best_category_and_no_label(models):
     assert models["lexical"].predict(STRANGERS[:1]).tolist() == [None]
 
 
+def test_explain_says_why_a_text_has_no_label(fit, models, runs):
+    model = models["default"]
+    assert model.explain(SHRUB).reason is None
+    assert model.explain(" ").reason == Reason.EMPTY
+    assert model.explain(STRANGERS[0]).reason == Reason.UNREADABLE
+    assert model.explain(NOVEL).reason == Reason.NOVEL
+    assert models["paper"].explain("qqq").reason == Reason.NO_EVIDENCE
+    strict = fit(LISTED, min_score=1, examples={CITY: "none"})
+    assert strict.explain(SHRUB).reason == Reason.LOW_SCORE
+    assert strict.explain(CITY).reason == Reason.ANSWERED
+    assert Reason.NOVEL in cpcore("explain", runs["default"] / "model", NOVEL).out
+
+
+def test_a_novel_text_has_no_label_however_sure_its_terms_are(models):
+    model = models["default"].model_
+    never_unsure = replace(model.student.cascade, unsure_below=0)
+    sure = replace(model, student=replace(model.student, cascade=never_unsure))
+    unchecked = replace(sure.student, cascade=replace(never_unsure, rare_above=1))
+    texts = [f"{word} " * 3 + "invoice 2291 is overdue, so kindly pay it today" for word in WORDS]
+    reasons = [explain_text(sure, text).reason for text in texts]
+    skipped = [explain_text(replace(sure, student=unchecked), text).reason for text in texts]
+    assert reasons.count(Reason.NOVEL) > skipped.count(Reason.NOVEL)
+
+
+def test_deleting_the_evidence_changes_the_label_far_more_often_than_deleting_other_words(
+    frame, work
+):
+    documents = frame.assign(labels=frame["labels"].map(lambda each: [each]), split="test")
+    changed = ChainMap(*measures.evidence(Corpus(work, documents, LISTED, work, seed=0)))
+    assert changed["Changed without its evidence"] > 0.5
+    assert changed["Changed without as many other words"] < 0.1
+
+
 @pytest.mark.parametrize("preset", ["default", "lexical"])
 def test_the_estimated_accuracy_is_close_and_high_scores_are_right_more_often(
     models, frame, preset
 ):
     table = models[preset].classify(frame)
     right = table["best"] == frame["labels"]
-    assert table["score"].mean() == pytest.approx(right.mean(), abs=0.1)
-    assert models[preset].estimated_accuracy_ == pytest.approx(right.mean(), abs=0.1)
+    estimate = pytest.approx(right.mean(), abs=0.1)
+    assert models[preset].estimated_accuracy_ == (estimate if preset == "default" else None)
+    assert preset == "lexical" or table["score"].mean() == estimate
     sure = table["score"] > table["score"].median()
     assert right[sure].mean() > right[~sure].mean() + 0.1
 
@@ -188,11 +231,11 @@ def test_a_label_is_on_the_path_of_best_and_as_sure_as_was_asked(odds, outside, 
     taxonomy = Taxonomy(load_categories(TREE))
     decider, chances = Decider(taxonomy), np.array([odds]) / sum(odds)
     decided = decider.decide(chances, np.array([outside]), np.array([outside < 0.5]), least)
-    assert decided.chances.sum() == pytest.approx(1)
+    assert decided.probabilities.sum() == pytest.approx(1)
     if decided.label[0] < 0:
         assert decided.score[0] < least
         return
     label = decider.ids[decided.label[0]]
     assert label in taxonomy.paths[decider.ids[decided.best[0]]]
     under = [label in taxonomy.paths[leaf] for leaf in taxonomy.classes]
-    assert decided.chances[0, under].sum() >= least - 1e-9
+    assert decided.probabilities[0, under].sum() >= least - 1e-9

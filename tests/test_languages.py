@@ -4,50 +4,63 @@ import pickle
 import shutil
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from cpcore import CpcoreError, NameClassifier
 from cpcore.neural.encoder import Encoder, load_encoder
-from cpcore.neural.files import MINILM, download, find_encoder
-from cpcore.text.languages import MULTILINGUAL, language_code
+from cpcore.neural.files import MINILM, MULTILINGUAL, download, find_encoder
+from cpcore.neural.runtimes import load_tokenizer
+from cpcore.text.arrays import unit_rows
+from cpcore.text.languages import language_code
 from cpcore.text.tokens import split_words
-from tests.conftest import CATEGORIES, cpcore
+from tests.conftest import CATEGORIES, run
+from tests.test_judge import in_pytorch
 
 GERMAN = [
     "Die Mannschaften spielten gestern Fußball vor vollen Rängen.",
     "Die Regierungen verhandeln weiter über das neue Wahlgesetz.",
 ]
+POLISH = [
+    "Drużyna wygrała wczoraj mecz piłki nożnej na własnym stadionie.",
+    "Rząd zapowiedział nowe wybory do parlamentu w przyszłym roku.",
+]
 CHINESE = ["球队昨晚赢得了足球比赛的冠军。", "政府宣布将在明年举行议会选举。"]
 
 
-@pytest.mark.parametrize("preset", ["default", "lexical", "paper"])
-@pytest.mark.parametrize("texts", [GERMAN, CHINESE])
-def test_a_corpus_that_is_not_english_is_refused_with_the_options_to_use(tmp_path, texts, preset):
+@pytest.mark.parametrize(
+    ("texts", "language"), [(GERMAN, "German"), (POLISH, "Polish"), (CHINESE, "Chinese")]
+)
+def test_another_language_is_recognised_and_needs_no_option(tmp_path, monkeypatch, texts, language):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    monkeypatch.setattr("cpcore.pipeline.judging.load_judge", None)
     pd.DataFrame({"text": texts}).to_csv(path := tmp_path / "in.csv")
-    options = ("--categories", CATEGORIES, "--preset", preset, "--out", tmp_path / "out")
-    outcome = cpcore("run", path, *options)
-    assert outcome.code == 2
-    assert "--language" in outcome.err
-    assert "--encoder" in outcome.err
-    assert not (tmp_path / "out/predictions.parquet").exists()
+    (names := tmp_path / "names.txt").write_text("sports\npolitics\n")
+    outcome = run(path, tmp_path / "out", categories=names)
+    assert f"The texts are in {language}, so the multilingual" in outcome.out
+    model = NameClassifier.load(tmp_path / "out/model")
+    assert model.predict(texts).tolist() == ["sports", "politics"]
+
+
+@pytest.mark.parametrize("preset", ["lexical", "paper"])
+def test_a_recognised_language_gives_its_stems_to_the_presets_with_no_encoder(preset):
+    with pytest.warns(UserWarning, match="The texts are in German. "):
+        model = NameClassifier(["Mannschaft", "Regierung"], preset=preset).fit(GERMAN)
+    assert model.predict(GERMAN).tolist() == ["Mannschaft", "Regierung"]
 
 
 def test_a_minority_in_another_language_is_neither_learned_nor_labelled(frame, models):
     german = [f"{GERMAN[number % 2]} Nummer {number}." for number in range(100)]
     model = NameClassifier(CATEGORIES, preset="lexical").fit([*frame["text"], *german])
     assert set(model.predict(german)) == {None}
+    assert model.model_.about.foreign == len(german)
     assert model.classify(frame).equals(models["lexical"].classify(frame))
 
 
 def test_the_user_can_insist_on_english():
     model = NameClassifier(["Fußball", "Wahlgesetz"], preset="lexical", language="en").fit(GERMAN)
     assert model.predict(GERMAN).tolist() == ["Fußball", "Wahlgesetz"]
-
-
-def test_another_language_needs_another_encoder():
-    with pytest.raises(CpcoreError, match="reads only English"):
-        NameClassifier(["sports", "politics"], language="de").fit(GERMAN)
 
 
 @pytest.mark.parametrize(
@@ -70,12 +83,10 @@ def test_scripts_with_no_spaces_are_cut_into_pairs():
     assert split_words("用iPhone看足球, 好") == ["用", "iphone", "看足", "足球", "好"]
 
 
-@pytest.mark.slow
-@pytest.mark.usefixtures("encoders")
 @pytest.mark.parametrize("names", [["sports", "politics"], ["体育", "Politik"]])
 @pytest.mark.parametrize(("language", "texts"), [("de", GERMAN), ("zh", CHINESE), (None, CHINESE)])
 def test_a_multilingual_encoder_reads_names_and_texts_in_any_language(names, language, texts):
-    model = NameClassifier(names, encoder=MULTILINGUAL, language=language).fit(texts)
+    model = NameClassifier(names, encoder=MULTILINGUAL.repository, language=language).fit(texts)
     assert model.predict(texts).tolist() == names
 
 
@@ -87,6 +98,17 @@ def test_a_sentence_transformers_model_gives_each_text_the_same_vector_in_any_ba
     assert (together[3] == encoder.encode(texts[3:4])[0]).all()
     # It is the default encoder before quantisation.
     assert (together * load_encoder(MINILM).encode(texts)).sum(axis=1).min() > 0.9
+
+
+@pytest.mark.usefixtures("encoders")
+def test_the_multilingual_graph_agrees_with_pytorch_and_is_the_same_in_any_batch():
+    texts, folder = [*GERMAN, *POLISH, *CHINESE], download(MULTILINGUAL)
+    together = np.array(load_encoder(MULTILINGUAL).run(texts))
+    assert (together[2] == load_encoder(MULTILINGUAL).run(texts[2:3])[0]).all()
+    tokenizer = load_tokenizer(folder, MULTILINGUAL.max_tokens)
+    reference = in_pytorch("AutoModel", MULTILINGUAL)
+    exact = [reference(tokenizer.encode(text).ids)[0].mean(axis=0) for text in texts]
+    assert (unit_rows(together) * unit_rows(np.array(exact))).sum(axis=1).min() > 0.99
 
 
 def test_a_missing_extra_is_named(monkeypatch):

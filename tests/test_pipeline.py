@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from cpcore.corpus.documents import FileSource, MemorySource
+from cpcore.corpus.examples import Example
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Job, Shard
 from cpcore.pipeline.runner import run_shard, run_stages, stage_function, stage_key
@@ -63,14 +64,20 @@ def test_a_rerun_runs_nothing(job, work):
 
 def test_new_categories_reuse_the_analysis_and_the_encoding(job, work):
     ran = stages_run(replace(job, categories=load_categories(["birds", "trees"])), work)
-    assert {"rules", "harvest", "bootstrap", "predict"} <= ran
+    assert {"rules", "harvest", "judge", "learn", "predict"} <= ran
     assert not ran & {"ingest", "analyser", "sample", "analyse", "index", "encode"}
 
 
 def test_reordered_documents_reuse_the_fit(job, frame, work):
     reordered = MemorySource(frame["text"].tolist()[::-1])
     ran = stages_run(replace(job, documents=reordered), work)
-    assert ran == {"ingest", "sample", "predict", "report"}
+    assert ran == {"ingest", "analyser", "sample", "predict", "report"}
+
+
+def test_new_answers_reuse_the_vectors_the_first_step_and_the_judge(job, frame, work):
+    examples = (Example(frame["text"][0], ("plant",)), Example("a text of my own", ()))
+    ran = stages_run(replace(job, examples=examples), work)
+    assert ran == {"vocabulary", "learn", "model", "predict", "report"}
 
 
 def test_an_edited_file_or_a_new_seed_is_never_served_stale_work(job, frame, work, tmp_path):

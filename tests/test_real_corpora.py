@@ -3,14 +3,14 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
+from collections import ChainMap
 
 import pandas as pd
 import pytest
-from benchmarks.hard_lists import ABSENT
-from sklearn.metrics import roc_auc_score
 
+from benchmarks import measures
 from benchmarks.corpora import Corpus
+from benchmarks.variants import ABSENT
 from cpcore import NameClassifier
 from cpcore.spec.categories import load_categories
 from tests.conftest import ROOT, cpcore, run
@@ -73,10 +73,10 @@ def test_a_long_tail_does_not_collapse(shared, preset):
 def test_lexical_meets_its_floor(shared):
     frame, test = corpus(shared, "reuters10")
     model = NameClassifier(shared / "reuters10/categories.yaml", preset="lexical").fit(frame)
-    assert model.score(test, test["labels"]) >= 0.89
+    assert model.score(test, test["labels"]) >= 0.92
 
 
-@pytest.mark.parametrize(("name", "floor"), [("reuters10", 0.64), ("newsgroups", 0.41)])
+@pytest.mark.parametrize(("name", "floor"), [("reuters10", 0.84), ("newsgroups", 0.56)])
 def test_paper_meets_its_floor(shared, name, floor):
     frame, test = corpus(shared, name)
     model = NameClassifier(shared / name / "categories.paper.yaml", preset="paper")
@@ -122,34 +122,45 @@ def test_absent_names_take_almost_nothing_and_a_rare_category_survives(shared):
     assert (labels[19:] == "World").mean() > 0.9
 
 
-@pytest.mark.slow
+def figures(shared, tmp_path, name, measure):
+    return ChainMap(*measure(Corpus.read(shared / name, str(tmp_path), seed=0)))
+
+
 @pytest.mark.parametrize(
-    ("name", "named", "auroc", "null"),
+    ("name", "floor"),
     [
-        ("clinc150", range(1, 151), 0.93, 0.5),
-        ("newsgroups", [2, 5, 8, 10, 12, *range(14, 19)], 0.75, 0.4),
+        ("review_sentiment", 0.85),
+        ("trec", 0.38),
+        pytest.param("huffpost", 0.4, marks=pytest.mark.slow),
+        pytest.param("osha", 0.52, marks=pytest.mark.slow),
+        ("sib200-de", 0.77),
     ],
 )
-def test_out_of_scope_text_scores_low_and_gets_no_label(shared, tmp_path, name, named, auroc, null):
-    whole = Corpus.read(shared / name, str(tmp_path), seed=0)
-    part = replace(whole, categories=[whole.categories[number - 1] for number in named])
-    table = part.classify()
-    assert roc_auc_score(part.in_scope, table["score"]) >= auroc
-    assert table["label"][~part.in_scope].isna().mean() >= null
+def test_real_lists_meet_their_floors_from_the_names_alone(shared, tmp_path, name, floor):
+    found = figures(shared, tmp_path, name, measures.names_alone)
+    assert found["cpcore"] >= max(floor, found["Nearest name"])
+    assert found["Lost by scoring `label`"] <= 0.04
+
+
+def test_answers_pay_more_than_in_a_supervised_model(shared, tmp_path):
+    found = figures(shared, tmp_path, "trec", measures.answers)
+    for count, floor in ((20, 0.48), (100, 0.66), (300, 0.77)):
+        assert found[f"{count}: cpcore"] >= max(floor, found[f"{count}: logistic regression"])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("benchmark", "better", "worse"),
-    [
-        ("hard_lists", "Three absent names: `best`", "Three absent names: nearest name"),
-        ("guidance", "5 each: cpcore", "5 each: supervised"),
-        ("ablation", "Everything", "Without the encoder"),
-    ],
-)
-def test_the_accuracy_benchmarks_print_their_tables(shared, benchmark, better, worse):
-    command = [sys.executable, "-m", f"benchmarks.{benchmark}", shared / "sib200-en"]
+def test_out_of_scope_text_scores_low_and_gets_no_label(shared, tmp_path):
+    found = figures(shared, tmp_path, "clinc150", measures.names_alone)
+    assert found["out-of-scope AUROC"] >= 0.94
+    assert found["out-of-scope rows with no label"] >= 0.58
+
+
+@pytest.mark.slow
+def test_the_accuracy_benchmark_prints_its_tables(shared):
+    command = [sys.executable, "-m", "benchmarks.accuracy", shared, "--only", "harder"]
+    command += ["--corpora", "sib200-en"]
     printed = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
-    rows = (line.split("|") for line in printed.splitlines()[2:])
-    figures = {row[1].strip(): float(row[2]) for row in rows}
-    assert figures[better] > figures[worse] + 5
+    rows = (line.split("|") for line in printed.strip().splitlines()[2:])
+    found = {row[1].strip(): float(row[2]) for row in rows}
+    assert found["Three absent names: cpcore"] > found["Three absent names: nearest name"] + 5
+    assert found["Half the names: out-of-scope AUROC"] >= 75

@@ -73,17 +73,16 @@ def test_the_users_clusters_are_kept_even_of_one_text():
     assert found["cluster_label"].nunique() == 3
 
 
-def test_another_language_is_clustered_by_its_stems_and_refused_by_the_english_encoder():
+def test_another_language_is_clustered_by_its_stems_or_by_the_multilingual_encoder():
     texts = [
         "Die Katzen jagen in dem Garten und sie sind schnell",
         "Eine Katze ist auf der Mauer und will nicht in den Garten",
         "Der Zug ist mit einer Verspätung von einer Stunde in dem Bahnhof",
         "Die Verspätungen sind für den Bahnhof ein Problem",
     ]
-    found = summarize(texts, preset="lexical")["cluster"]
-    assert found[0] == found[1] != found[2] == found[3]
-    with pytest.raises(CpcoreError, match="seem to be in 'de'"):
-        summarize(texts)
+    for preset in ("lexical", "default"):
+        found = summarize(texts, preset=preset)["cluster"]
+        assert found[0] == found[1] != found[2] == found[3]
 
 
 def test_texts_past_the_sample_join_its_clusters_and_a_huge_group_is_refused(monkeypatch):

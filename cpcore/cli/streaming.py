@@ -45,7 +45,8 @@ def predict_stream(
 
     def predictions() -> Iterator[pa.Table]:
         batches = progress.track_rows(held or source.batches(), total, "Predict")
-        for batch, (table, _chances) in predict_batches(fitted, batches):
+        for batch, found in predict_batches(fitted, batches):
+            table = found.table
             tally.add(table)
             if sink:
                 sink.write([(batch, stamp.on(table, batch))], ledger)

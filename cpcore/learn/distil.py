@@ -73,7 +73,8 @@ def _targets(
 ) -> Targets:
     """The documents and then the names, so that a category with no documents is learned too."""
     probabilities, names = labels.probabilities[:, :-1], np.arange(data.categories)
-    best, weights = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    best = probabilities.argmax(axis=1)
+    weights = probabilities.max(axis=1) - np.median(probabilities, axis=1) * (len(names) > 1)
     if data.embeddings and familiar:
         # The student should stay unsure of a novel text, so that the encoder gets to see it.
         likeness = (data.embeddings.documents @ familiar.weights + familiar.bias).max(axis=1)

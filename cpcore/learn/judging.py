@@ -35,11 +35,13 @@ def choose_questions(views: Views, texts: Sequence[str], names: Sequence[str]) -
     """
     budget = _MOST_TOKENS * np.clip(2 * (1 - views.agreement), _LEAST_SHARE, 1)
     likely = softmax(2 * views.names[:_MOST_TEXTS], axis=1) + views.self_trained[:_MOST_TEXTS]
+    hypotheses = [f"This example is about {name.lower()}" for name in names]
     rows: list[tuple[int, int, str, str]] = []
     for document, ranked in enumerate(np.argsort(-likely, axis=1, kind="stable")[:, :_CANDIDATES]):
         premise = " ".join(texts[document][: 2 * _CHARACTERS].split())[:_CHARACTERS]
-        rows += [(document, c, premise, f"This example is about {names[c]}") for c in ranked]
-        if (budget := budget - len(ranked) * (len(premise) / _CHARACTERS_A_TOKEN + 10)) <= 0:
+        rows += [(document, c, premise, hypotheses[c]) for c in ranked]
+        budget -= sum(len(premise + hypotheses[c]) / _CHARACTERS_A_TOKEN + 2 for c in ranked)
+        if budget <= 0:
             break
     return pa.table(list(zip(*rows, strict=True)), schema=QUESTIONS)
 

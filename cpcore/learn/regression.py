@@ -40,8 +40,12 @@ class Regression:
         log_likelihoods: Floats,
         prior: Sequence[float],
         penalties: Penalties,
+        selection: Floats | float = 0,
     ) -> "Regression":
-        """Only `rows` have answers. Without any, the views' weights would be `prior`."""
+        """Only `rows` have answers. Without any, the views' weights would be `prior`.
+
+        `selection` is the log of each class's rate of being picked for an answer.
+        """
         seen, inputs = np.stack([view[rows] for view in views]), features[rows]
         count, classes = len(views), seen.shape[2]
         # The solution lies in the span of the answered rows.
@@ -55,7 +59,7 @@ class Regression:
             return cls(np.float32(prior) + parts[0], parts[1], parts[2].reshape(-1, classes))
 
         def loss(point: Floats) -> tuple[float, Floats]:
-            predicted = log_softmax(unpack(point).logits(inputs, seen), axis=1)
+            predicted = log_softmax(unpack(point).logits(inputs, seen) + selection, axis=1)
             joint = predicted + log_likelihoods
             marginal = logsumexp(joint, axis=1, keepdims=True)
             errors = np.exp(predicted) - np.exp(joint - marginal)

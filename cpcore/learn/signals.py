@@ -15,6 +15,8 @@ from cpcore.text.arrays import Floats, Integers, ranks_within
 Signals: TypeAlias = dict[str, Floats]
 
 _CORE = 0.2  # the share of a category's documents that are its clearest
+_NO_CLUSTERS = 0.25  # an agreement at which the categories are not the corpus's clusters
+_FEW_TEXTS = 200  # too few to show regions
 _WIDE = 0.9  # a reach of label spreading that takes in a whole topic
 
 
@@ -34,10 +36,12 @@ class Witnesses:
         views, features, trust = self.views, self.space.features, self.space.data.abundance
         clustered = smoothed_log(views.self_trained)
         sizes = np.bincount(clustered.argmax(axis=1), minlength=clustered.shape[1])
+        if not self.space.data.embeddings:
+            # Words alone are a weak witness, so self-training is right to overrule them.
+            return {"names": views.names * views.agreement, "self_training": clustered}
         signals = {
             "names": views.names,
-            "self_training": clustered,
-            "self_training_if_agreed": clustered * views.agreement,
+            "self_training": clustered * max(views.agreement - _NO_CLUSTERS, 0),
             "size": np.broadcast_to(trust * np.log1p(sizes, dtype=np.float32), clustered.shape),
         }
         if verdicts := self.verdicts:
@@ -54,13 +58,17 @@ class Witnesses:
         falls short of the category's clearest documents.
         """
         space, data, best = self.space, self.space.data, logits.argmax(axis=1)
+        if data.categories == 1:
+            return self._of_lone_category()
+
+        trust = data.abundance * data.size / (data.size + _FEW_TEXTS)
 
         def own(scores: Floats) -> Floats:
             return np.asarray(space.spread(scores)[np.arange(data.size), best])
 
         def shortfall(values: Floats) -> Floats:
             gaps = _edge_of_core(values, best) - values
-            return np.asarray(data.abundance * space.spread(gaps[:, None], _WIDE)[:, 0])
+            return np.asarray(trust * space.spread(gaps[:, None], _WIDE)[:, 0])
 
         nearness, mentions = own(name_cosines(space)), own((data.validated > 0).astype(np.float32))
         clarity = sum(x / (x.std() + 1e-6) for x in (nearness, np.log(mentions + 0.03)))
@@ -71,14 +79,27 @@ class Witnesses:
             "far_from_core": shortfall(own(space.centroid_cosines(cores))),
             "list_has_gaps": np.full(data.size, shortfall(nearness).mean()),
         }
-        fit = self.verdicts.best_fit(space.features) if self.verdicts else None
-        if fit is not None:
-            signals["judged_below_core"] = shortfall(fit)
-        if data.categories == 1:
-            # With no rival, most texts may be out of scope, and only plain levels can tell.
-            signals |= {"nearness": nearness, "mentions": mentions}
-            signals |= {} if fit is None else {"judged": fit}
+        if self.verdicts:
+            signals["judged_below_core"] = shortfall(self.verdicts.best_fit(space.features))
         return signals
+
+    def _of_lone_category(self) -> Signals:
+        """With no rival: does a document mention it, or resemble those that do?"""
+        space, data = self.space, self.space.data
+        mentioned = (data.validated > 0).astype(np.float32)
+        nearby = space.spread(mentioned)
+        likeness = space.spread(space.centroid_cosines(mentioned * nearby**2))
+        signals = {
+            "bias": np.ones_like(mentioned),
+            "mentioned": mentioned,
+            "mentioned_nearby": nearby,
+            "like_the_mentions": data.abundance * likeness,
+        }
+        if data.embeddings:
+            signals["nearness"] = name_cosines(space)
+        if self.verdicts:
+            signals["judged"] = self.verdicts.best_fit(space.features)[:, None]
+        return {name: column[:, 0] for name, column in signals.items()}
 
     def of_accuracy(self, logits: Floats) -> Signals:
         """Single figures, for the share of documents whose best category is right."""

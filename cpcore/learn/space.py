@@ -39,8 +39,9 @@ class Space:
 
     @classmethod
     def build(cls, data: TrainingData, seed: int) -> Self:
+        """Function words are kept: they tell questions and requests apart."""
         counts = sparse.vstack([data.counts, data.more_counts], format="csr")
-        tfidf = weigh(counts, data.idf * data.is_content)
+        tfidf = weigh(counts, data.idf)
         dimensions = max(min(_LSA_DIMENSIONS, tfidf.shape[0] // 5, tfidf.shape[1]), 1)
         *_, topics = randomized_svd(tfidf, dimensions, n_iter=3, transpose=True, random_state=seed)
         return cls(data, np.ascontiguousarray(topics.T), sparse.csr_array((0, 0), dtype=np.float32))
@@ -58,7 +59,7 @@ class Space:
         return cls(data, rows_from_arrow(tables["projection"]["row"]), known)
 
     def lsa(self, counts: sparse.csr_array) -> Floats:
-        return unit_rows(weigh(counts, self.data.idf * self.data.is_content) @ self.projection)
+        return unit_rows(weigh(counts, self.data.idf) @ self.projection)
 
     @cached_property
     def documents_in_lsa(self) -> Floats:

@@ -8,7 +8,7 @@ from scipy.special import log_expit, log_softmax, softmax
 
 from cpcore.learn.data import Answers, smoothed_log, standardise
 from cpcore.learn.regression import Penalties, Regression
-from cpcore.learn.self_training import self_train
+from cpcore.learn.self_training import propagate
 from cpcore.learn.signals import Signals, Witnesses
 from cpcore.learn.space import Space
 from cpcore.learn.weights import WEIGHTS
@@ -16,10 +16,10 @@ from cpcore.text.arrays import Flags, Floats
 
 _CUE = 6.0
 _SPREAD = 0.5  # the neighbourhood's part in the final logits
-_TRUST = 0.6  # the weight of the labels from the names, before the answers move it
-_PENALTIES = Penalties(views=10, bias=0.5, linear=0.08)
-_RULED_OUT = -30.0  # a log likelihood
-_FOLDS = 3
+_TRUST = 0.8  # the weight of the labels from the names, before the answers move it
+_PENALTIES = Penalties(views=25, bias=0.5, linear=0.08)
+_RULED_OUT = -7.0  # the log likelihood of a class that an answer does not name: people slip
+_FOLDS, _SHIFT_STEPS = 3, 15
 _GUESS_WORTH = 10  # answers
 
 
@@ -33,19 +33,26 @@ class PseudoLabels:
 class Teacher:
     space: Space
     views: list[Floats]  # the first is the log probabilities from the names alone
-    guessed_accuracy: float
+    guessed_accuracy: float  # Without an encoder it has no basis, and only sets a temperature.
 
     @classmethod
     def from_names(cls, witnesses: Witnesses) -> Self:
         weights, data = WEIGHTS[witnesses.kind], witnesses.space.data
         logits = category_logits(witnesses, witnesses.of_categories(), weights["categories"])
         lone = data.categories == 1
-        out = weighted_sum(witnesses.of_scope(logits), weights["lone" if lone else "scope"])
+        # Only an encoder can tell another topic from the same one in other words.
+        out = np.full(data.size, -_CUE, np.float32)
+        if lone or data.embeddings:
+            out = weighted_sum(witnesses.of_scope(logits), weights["lone" if lone else "scope"])
         out = np.where((data.cues > 0).any(axis=1), -_CUE, out)[:, None]
         joint = np.hstack([log_softmax(logits, axis=1) + log_expit(-out), log_expit(out)])
         views = [joint.astype(np.float32), *map(_with_none, witnesses.views.standardised)]
+        if lone:
+            return cls(witnesses.space, views, 1)
+        if not data.embeddings:
+            return cls(witnesses.space, views, witnesses.views.self_trained.max(axis=1).mean())
         [guess] = weighted_sum(witnesses.of_accuracy(logits), weights["accuracy"])
-        return cls(witnesses.space, views, 1 if lone else np.clip(guess, 1 / data.categories, 0.95))
+        return cls(witnesses.space, views, np.clip(guess, 1 / data.categories, 0.95))
 
     def label(self, answers: Answers) -> PseudoLabels:
         if not len(answers.rows):
@@ -68,16 +75,38 @@ class Teacher:
         if not len(answers.rows):
             return self.views[0]
         likelihoods = np.where(answers.classes, 0, _RULED_OUT).astype(np.float32)
-        fitted = Regression.fit(features, self.views, answers.rows, likelihoods, prior, _PENALTIES)
+        selection, surely = self._selection(answers)
+        # Answers that were picked by their class say little of the priors.
+        penalties = replace(_PENALTIES, bias=_PENALTIES.bias * (1 + 6 * surely))
+        fitted = Regression.fit(
+            features, self.views, answers.rows, likelihoods, prior, penalties, selection
+        )
         return fitted.logits(features, self.views)
+
+    def _selection(self, answers: Answers) -> tuple[Floats, float]:
+        """The log rate at which each class was picked for answers, and how surely that differs.
+
+        People often give examples of only some categories, or as many of each. That must not be
+        learned as the corpus's priors. It shows in what the names alone say of those texts.
+        """
+        probabilities = np.exp(self.views[0])
+        picked, count = probabilities[answers.rows], len(answers.rows)
+        expected, rates = count * probabilities.mean(axis=0), np.ones(picked.shape[1])
+        for _ in range(_SHIFT_STEPS):  # Saerens et al.'s estimate of a shift in priors
+            shifted = picked * rates / (picked @ rates)[:, None]
+            rates = (shifted.sum(axis=0) + 0.1) / (expected + 0.1)
+        # It is shrunk by as much as a random draw would differ.
+        by_chance = 2 * count * probabilities.var(axis=0).sum()
+        surely = max(1 - by_chance / (((picked.sum(axis=0) - expected) ** 2).sum() + 1e-9), 0)
+        return np.asarray(surely * np.log(rates), np.float32), surely
 
     def _self_trained_on(self, answers: Answers, folds: list[Flags]) -> Floats:
         """An answered row's part is out of fold, or the regression would trust it blindly."""
         start = self.views[1][:, :-1]
-        probabilities = self_train(self.space, start, answers)
+        probabilities = propagate(self.space, start, answers)
         for fold in filter(np.any, folds):
             rows = answers.rows[fold]
-            probabilities[rows] = self_train(self.space, start, answers.only(~fold))[rows]
+            probabilities[rows] = propagate(self.space, start, answers.only(~fold))[rows]
         return _with_none(standardise(smoothed_log(probabilities)))
 
 

@@ -12,7 +12,7 @@ from cpcore.learn.self_training import self_train
 from cpcore.learn.space import Space
 from cpcore.text.arrays import Floats, rows_from_arrow, rows_to_arrow, weigh
 
-_WORDS, _TOPIC, _MATCHES = 0.12, 0.3, 0.25  # beside 1 for the encoder
+_WORDS, _TOPIC, _MATCHES = 0.12, 0.3, 0.4  # beside 1 for the encoder
 _HUBNESS = 0.3  # the part of its mean cosine that is taken from each name
 _CUE = 3.0
 

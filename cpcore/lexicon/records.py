@@ -45,6 +45,7 @@ class Hypothesis:
     wordings: tuple[str, ...] = ()  # what an encoder reads for it
     include: tuple[tuple[str, ...], ...] = ()  # phrases, as their words' terms
     exclude: tuple[tuple[str, ...], ...] = ()
+    subject: str = ""  # what the judge reads for it
 
     @cached_property
     def shares(self) -> dict[str, float]:
@@ -61,6 +62,7 @@ class Hypothesis:
             description=tuple(row["description"]),
             rules=tuple(Rule(**rule) for rule in row["rules"]),
             wordings=tuple(row["wordings"]),
+            subject=row["subject"],
             include=tuple(map(tuple, row["include"])),
             exclude=tuple(map(tuple, row["exclude"])),
         )

@@ -11,6 +11,8 @@ from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
 from cpcore.wordnet import Synset
 
+_SUBJECT_CHARACTERS = 120
+
 
 def build_hypotheses(
     categories: Sequence[Category],
@@ -58,6 +60,7 @@ def build_hypotheses(
                 description=description,
                 rules=_one_for_each_term(rules),
                 wordings=_wordings(category, shared_names[category.name.casefold()] > 1),
+                subject=_subject(category, shared_names[category.name.casefold()] > 1),
                 include=phrase_terms(category.include, analyser),
                 exclude=phrase_terms(category.exclude, analyser),
             )
@@ -77,6 +80,13 @@ def _wordings(category: Category, shares_its_name: bool) -> tuple[str, ...]:
     # Twice, to weigh as much as a name in its two forms.
     more = filter(None, [category.description, ", ".join(category.include)] * 2)
     return (*names, *sentences, *in_context, *more)
+
+
+def _subject(category: Category, shares_its_name: bool) -> str:
+    """The name, and the start of whatever else the user said of it."""
+    name = f"{category.parent} {category.name}".strip() if shares_its_name else category.name
+    more = ", ".join(filter(None, [*category.aliases, category.description, *category.include]))
+    return f"{name}: {more[:_SUBJECT_CHARACTERS]}" if more else name
 
 
 def _mentions(

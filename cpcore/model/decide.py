@@ -41,7 +41,7 @@ class Decider:
     def decide(
         self, probabilities: Floats, unfit: Floats, fits: Flags, min_score: float
     ) -> Decisions:
-        """`probabilities` are the topics', given that the text fits one. `unfit` is that of none."""
+        """`probabilities` are the topics', given that one fits. `unfit` is that none does."""
         top = probabilities.argmax(axis=1)
         upwards = self._upwards[top]
         along = np.take_along_axis(probabilities @ self._ancestors, upwards, axis=1) * (

@@ -102,15 +102,18 @@ class Evidence:
         strongest = np.zeros(len(self.corpus), weights.dtype)
         np.maximum.at(strongest, documents, weights)
         rows = np.flatnonzero(work.encoded)
-        by_terms = model.student.terms.logits(work.features[rows])[:, :-1].argmax(axis=1)
-        by_encoder = np.zeros(len(self.corpus), bool)
-        by_encoder[rows] = (by_terms != self._best[rows]) | (strongest[rows] == 0)
+        by_terms = model.student.terms.logits(work.features[rows])[:, :-1]
+        # The encoder weighs as much as the lead that it overcame, and no less than a term.
+        overcome = np.zeros(len(self.corpus))
+        overcome[rows] = by_terms.max(axis=1) - by_terms[np.arange(len(rows)), self._best[rows]]
+        by_encoder = (overcome > 0) | (work.encoded & (strongest == 0))
+        of_encoder = np.where(strongest > 0, np.maximum(overcome, strongest), score)
         weights = weights * (weights >= _LEAST_SHARE * strongest[documents])
         kept = _strongest(documents, weights, _MOST_EVIDENCE - by_encoder)
         documents, terms = documents[kept], terms[kept]
         spelled = model.vocabulary.spelled.take(terms)
         of_terms = _rows(documents, spelled, self._kinds(documents, terms), weights[kept])
-        return pa.concat_tables([_whole_texts("encoder", by_encoder, score), of_terms])
+        return pa.concat_tables([_whole_texts("encoder", by_encoder, of_encoder), of_terms])
 
     def _kinds(self, documents: Integers, terms: Integers) -> pa.ChunkedArray:
         """The rule's kind where the term is an accepted match, and otherwise `term`."""

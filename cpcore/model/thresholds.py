@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from cpcore.text.arrays import Flags, Floats, members_of, rows_from_arrow, rows_to_arrow
 
-_WAY_TO_OWN = 0.6  # from the typical other document's logit to the typical member's
+_WAY_TO_OWN = 0.55  # from the typical other document's logit to the typical member's
 _OFTEN = 0.2
 _FEW = 5
 _STEEPNESS = 3

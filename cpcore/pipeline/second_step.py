@@ -31,7 +31,7 @@ def views(given: Artifacts, _shard: Shard) -> Output:
     yield from space.to_tables().items()
     yield "views", found.to_table()
     if given.has_judge:
-        names = [hypothesis.wordings[0] for hypothesis in given.hypotheses]
+        names = [hypothesis.subject for hypothesis in given.hypotheses]
         yield "questions", choose_questions(found, given.texts, names)
 
 
@@ -40,8 +40,9 @@ def learn(given: Artifacts, _shard: Shard) -> Output:
     labels = Teacher.from_names(witnesses_of(given, data)).label(answers)
     student = _with_reach(distil(data, labels, answers, given.settings.seed), given, data)
     topics, unsupported = given.job.taxonomy.topics, _unsupported(data, labels, answers)
+    has_basis = data.embeddings and data.categories > 1
     findings = {
-        "accuracy": round(float(labels.accuracy), 3),
+        "accuracy": round(float(labels.accuracy), 3) if has_basis else None,
         "unsupported": [topics[number].id for number in np.flatnonzero(unsupported)],
     }
     yield "findings", pa.Table.from_pylist([findings])

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cpcore.model.fitted import About
-from cpcore.spec.settings import Preset
 
 _TOP_EVIDENCE = 10
 
@@ -88,7 +87,7 @@ class Tally:
         ]
         rows.sort(key=lambda row: -row.documents)
         accuracy = None
-        if self._tenths.any() and about.preset is not Preset.PAPER:
+        if self._tenths.any() and about.accuracy is not None:
             accuracy = sum(self._scores.values()) / int(self._tenths.sum())
         return Summary(
             self._sizes.total(), self._sizes[None], accuracy, rows, self._tenths.tolist()

@@ -74,9 +74,9 @@ def test_the_long_stages_are_mapped_in_their_groups(parsed):
     tasks = parsed["tasks"]["cpcore_run"]
     groups = {task.partition(".")[0] for task, mapped in tasks.items() if mapped}
     trained = {"train_category_classifiers", "train_rule_classifiers"}
-    assert groups == {"harvest", *trained, "bootstrap", "score"}
+    assert groups == {"harvest", *trained, "views", "score"}
     others = {task.partition(".")[0] for task in tasks} - groups
-    assert others == {"preprocess", "index", "rules", "priors", "evaluate", "report"}
+    assert others == {"preprocess", "index", "rules", "priors", "learn", "evaluate", "report"}
     assert parsed["tasks"]["cpcore_good_score"]["write_back"]
     assert "approve" in parsed["tasks"]["cpcore_approved_train"]
 

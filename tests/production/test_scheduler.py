@@ -218,7 +218,10 @@ def test_a_run_can_read_harvest_and_write_on_a_server(site, search, index, frame
     assert contents(tmp_path / "model") == contents(runs["paper"] / "model")
     assert set(search.versions(index).values()) == {2}
     skipped = {t["task_id"] for t in site.api.tasks("cpcore_run", run) if t["state"] == "skipped"}
-    assert skipped == {"bootstrap.evidence", "bootstrap.encode", "evaluate.evaluate"}
+    assert skipped == {
+        *(f"views.{each}" for each in ("evidence", "encode", "views", "judge")),
+        "evaluate.evaluate",
+    }
 
 
 @pytest.mark.slow
