@@ -6,10 +6,11 @@ CORE := $(VENV)/.core
 EVERYTHING := $(VENV)/.everything
 DEMO := out/demo
 PORT ?= 8080
-CORPORA ?= ../shared/data/newsgroups
+DATA ?= ../shared/data
+CORPORA ?= $(DATA)/newsgroups
 export CPCORE_SERVERS ?= $(CURDIR)/build/servers
 
-.PHONY: demo airflow test test-slow lint servers encoders benchmark reference requirements
+.PHONY: demo airflow test test-slow lint servers encoders accuracy benchmark reference requirements
 
 demo: $(CORE)
 	$(BIN)/python -m examples.glosses $(DEMO)/glosses.csv
@@ -36,6 +37,9 @@ servers: $(CPCORE_SERVERS)/libexec/opensearch/plugins
 # Apart from the rest, since PyTorch can be gigabytes.
 encoders: $(EVERYTHING)
 	$(PIP) ".[sentence-transformers]"
+
+accuracy: $(EVERYTHING)
+	$(BIN)/python -m benchmarks.accuracy $(DATA) $(OPTIONS)
 
 benchmark: $(EVERYTHING)
 	$(BIN)/python -m benchmarks.compare $(CORPORA) $(OPTIONS)

@@ -12,7 +12,8 @@ from benchmarks import variants
 from benchmarks.corpora import Corpus, Figures, mean_of
 from benchmarks.nli_peer import entailed_names
 from cpcore.corpus.documents import MemorySource
-from cpcore.review.sheet import NONE, review_sheet
+from cpcore.corpus.examples import NONE
+from cpcore.review.sheet import review_sheet
 from cpcore.text.analysers import analyser_for
 from cpcore.text.terms import spell
 from cpcore.text.tokens import split_words

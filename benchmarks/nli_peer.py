@@ -8,6 +8,7 @@ import sys
 import time
 from itertools import product
 
+import numpy as np
 import pyarrow.parquet as pq
 
 from cpcore.neural.judge import load_judge
@@ -17,7 +18,7 @@ from cpcore.text.arrays import Integers
 
 def entailed_names(texts: list[str], names: list[str]) -> Integers:
     pairs = list(product(texts, (f"This example is about {name}" for name in names)))
-    return load_judge().logits(pairs).reshape(len(texts), -1).argmax(axis=1)
+    return np.asarray(load_judge().logits(pairs).reshape(len(texts), -1).argmax(axis=1))
 
 
 def main(documents: str, categories: str, rows: str) -> None:

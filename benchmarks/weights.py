@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.optimize import brentq, minimize
@@ -27,7 +27,7 @@ from benchmarks.weight_cases import GIVEN, HALF, ONE, Case, cases_of
 from cpcore.learn import weights as written
 from cpcore.learn.signals import Signals, Witnesses
 from cpcore.learn.teacher import category_logits, weighted_sum
-from cpcore.text.arrays import Flags, Floats
+from cpcore.text.arrays import Floats
 
 Weights: TypeAlias = dict[str, dict[str, dict[str, float]]]  # by kind, by task, by signal
 
@@ -35,7 +35,7 @@ LEFT_OUT = FOLDER / "weights-left-out.json"
 _ROWS, _CANDIDATES = 1_000, 10
 _NOISE = 0.05  # No signal finds some gold labels. This keeps them from ruling the fit.
 _PENALTY = 2e-3
-_LABELS_LOST = 0.005  # the share of a complete list's texts that may lose a right label
+_LABELS_LOST = 0.0035  # the share of a complete list's texts that may lose a right label
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ class Sample:
     kind: str
     task: str
     signals: Signals
-    truth: Flags | Floats
-    right: Flags | None = None
-    confidence: Floats | None = None
+    truth: Any  # the gold cells, whether each row is out of scope, or the accuracy
+    right: Any = None  # whether each row's best category is right
+    confidence: Any = None
 
     def matrix(self) -> Floats:
         return np.stack(list(self.signals.values()), axis=-1)
@@ -68,7 +68,7 @@ def fit_categories(samples: Sequence[Sample]) -> Floats:
             value -= share * np.log(on_gold + _NOISE).sum(dtype=float)
             errors = predicted * (on_gold - sample.truth) / (on_gold + _NOISE)
             gradient = gradient + share * np.tensordot(errors, matrix, 2)
-        return value, gradient
+        return float(value), gradient
 
     start = np.full(matrices[0].shape[-1], 0.3)
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-6).x)

@@ -2,8 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict, replace
+from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self, TypeAlias, cast
@@ -17,8 +19,16 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cpcore.corpus.category_files import read_categories
-from cpcore.corpus.documents import MemorySource, as_text
-from cpcore.corpus.frames import as_pandas, examples_of, ids_of, labels_of_rows, texts_of
+from cpcore.corpus.documents import MemorySource
+from cpcore.corpus.frames import (
+    as_pandas,
+    beside,
+    cells_of,
+    examples_of,
+    ids_of,
+    labels_of_rows,
+    texts_of,
+)
 from cpcore.corpus.predictions import PREDICTIONS
 from cpcore.lexicon.rule_files import read_rules
 from cpcore.model.explain import Explanation, explain_text
@@ -34,6 +44,7 @@ from cpcore.pipeline.tuning import tuned
 from cpcore.report.html import render
 from cpcore.report.rules import rules_in_use
 from cpcore.spec.categories import CategoryList
+from cpcore.spec.errors import Note
 from cpcore.spec.paper import PaperSettings
 from cpcore.spec.settings import Preset, Settings
 from cpcore.spec.taxonomy import Taxonomy
@@ -49,7 +60,7 @@ class _Shown(Explanation):
 class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Sorts texts into categories given only the categories' names.
 
-    Texts are a list, a NumPy or Arrow array, a Series, a DataFrame or an Arrow table.
+    Texts are a list, a NumPy or Arrow array, a Series, or any library's data frame.
 
     Parameters
     ----------
@@ -85,6 +96,8 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     classes_
         The categories' ids, sorted, without those of the parents of several.
+    no_label_
+        What `predict` gives a text with no label: "", or -1 where the ids are integers.
     estimated_accuracy_
         How often the top category should be right, estimated without labels. None under "paper" and
         "lexical", and for a single category.
@@ -126,13 +139,13 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with self._fitting(X, "model"):
             return self
 
-    def fit_predict(self, X: Any, y: Any = None) -> NDArray[np.object_]:
+    def fit_predict(self, X: Any, y: Any = None) -> NDArray[Any]:
         """`fit` and then `predict`, but faster, since no text is encoded twice."""
         with self._fitting(X, "predict") as given:
             return self._labels(given["predict"].batches("predictions"))
 
-    def predict(self, X: Any) -> NDArray[np.object_]:
-        """Each text's label, or None where it has none. With `multi_label`, a list of them."""
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each text's label, or `no_label_`. With `multi_label`, a list of labels for each."""
         return self._labels(each.table for each in self._predict(X))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -141,10 +154,15 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         With `multi_label` or a single category, each column is that category's own probability.
         """
         rows = [each.probabilities for each in self._predict(X)]
-        return np.concatenate([np.empty((0, len(self.classes_))), *rows])
+        order = np.argsort(list(map(self._id, self.model_.taxonomy.classes)), kind="stable")
+        return np.concatenate([np.empty((0, len(order))), *rows], dtype=np.float64)[:, order]
 
-    def classify(self, X: Any) -> pd.DataFrame:
-        """The predictions table, on the index of a pandas input."""
+    def classify(self, X: Any, keep_columns: bool = False) -> pd.DataFrame:
+        """The predictions table, on the index of a pandas input.
+
+        With `keep_columns`, a table's own columns stand beside the predictions.
+        """
+        X = as_pandas(X)
         table = pa.concat_tables(
             [PREDICTIONS.empty_table(), *(each.table for each in self._predict(X))]
         )
@@ -152,20 +170,26 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         frame = table.drop_columns(lists).to_pandas()
         for name in lists:
             frame[name] = pd.Series(table[name].to_pylist(), dtype=object)
-        X = as_pandas(X)
+        if self.model_.about.integer_ids:
+            frame = frame.astype({"best": "Int64", "label": "Int64"})
+            frame["labels"] = frame["labels"].map(lambda ids: list(map(int, ids)))
         frame["id"] = pd.array(ids_of(X, len(frame)), frame["id"].dtype)
-        return frame[table.column_names].set_axis(labels_of_rows(X, len(frame)))
+        frame = frame[table.column_names].set_axis(labels_of_rows(X, len(frame)))
+        return beside(X, frame) if keep_columns and isinstance(X, pd.DataFrame) else frame
 
     def explain(self, text: str) -> Explanation:
         """One text's prediction, and each rule match with the verdict on its context."""
         return _Shown(**vars(explain_text(self._model(), text)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of texts whose label is `y`'s, or is in it where `y` holds lists."""
-        hits = [
-            label in set(map(as_text, gold if pd.api.types.is_list_like(gold) else [gold]))
-            for label, gold in zip(self.classify(X)["label"], y, strict=True)
-        ]
+        """The share of texts whose label is `y`'s, or is in it where `y` holds lists.
+
+        A text with no label is right where its `y` is missing, empty or `no_label_`.
+        """
+        labels, hits = self.classify(X)["label"].astype(object), []
+        for label, gold in zip(cells_of(labels), y, strict=True):
+            listed = set(cells_of(gold if pd.api.types.is_list_like(gold) else [gold])) or {""}
+            hits.append((label or str(self.no_label_)) in listed or label in listed)
         return float(np.average(hits, weights=sample_weight))
 
     def save(self, path: Location) -> None:
@@ -178,7 +202,9 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         about = model.about
         is_default = about.encoder == find_encoder(None, model.analyser.language)
         made = cls(
-            list(about.categories),
+            [asdict(x) | {"id": int(x.id)} for x in about.categories]
+            if about.integer_ids
+            else list(about.categories),
             preset=about.preset.value,
             multi_label=about.multi_label,
             min_score=about.min_score,
@@ -193,6 +219,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
         tags.target_tags.required = False
         return tags
 
@@ -210,8 +237,9 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             store = Store(os.fspath(self.work_dir or scratch))
             given = run_stages(tuned(job, store), store, last)
             for note in given.model.about.notes:
-                warnings.warn(note, stacklevel=4)
-            self._adopt(given.model)
+                warnings.warn(note, Note, stacklevel=4)
+            about = replace(given.model.about, integer_ids=_has_integer_ids(self.categories))
+            self._adopt(replace(given.model, about=about))
             yield given
 
     def _job(self, X: Any) -> Job:
@@ -232,13 +260,22 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rules = read_rules([os.fspath(file) for file in files], taxonomy)
         return Job(self._source(X), categories, settings, None, examples, rules)
 
-    def _labels(self, tables: Iterable[pa.Table]) -> NDArray[np.object_]:
-        column = "labels" if self.model_.about.multi_label else "label"
-        return np.fromiter((cell for table in tables for cell in table[column].to_pylist()), object)
+    def _labels(self, tables: Iterable[pa.Table]) -> NDArray[Any]:
+        if self.model_.about.multi_label:
+            lists = (ids for table in tables for ids in table["labels"].to_pylist())
+            return np.fromiter((list(map(self._id, ids)) for ids in lists), object)
+        none = str(self.no_label_)
+        labels = (id_ for table in tables for id_ in table["label"].fill_null(none).to_pylist())
+        return np.fromiter(map(self._id, labels), self.classes_.dtype)
+
+    def _id(self, id_: str) -> Any:
+        return int(id_) if self.model_.about.integer_ids else id_
 
     def _adopt(self, model: Model) -> Self:
-        self.model_ = model
-        self.classes_ = np.array(model.taxonomy.classes, object)
+        self.model_, are_integers = model, model.about.integer_ids
+        ids = sorted(map(self._id, model.taxonomy.classes))
+        self.classes_ = np.array(ids, np.int64 if are_integers else object)
+        self.no_label_ = min(0, *map(int, model.category_ids)) - 1 if are_integers else ""
         self.estimated_accuracy_ = model.about.accuracy
         return self
 
@@ -255,3 +292,11 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _source(self, X: Any) -> MemorySource:
         return MemorySource(texts_of(X, self.text_column))
+
+
+def _has_integer_ids(categories: CategoryList) -> bool:
+    if isinstance(categories, str | os.PathLike):
+        return False
+    entries = (each.get("id") if isinstance(each, Mapping) else each for each in categories)
+    ids = list(categories if isinstance(categories, Mapping) else entries)
+    return bool(ids) and all(isinstance(id_, Integral) and not isinstance(id_, bool) for id_ in ids)

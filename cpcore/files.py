@@ -3,7 +3,7 @@
 import json
 import posixpath
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from glob import has_magic
 from pathlib import Path
@@ -17,6 +17,8 @@ from fsspec.implementations.local import LocalFileSystem, make_path_posix
 
 from cpcore.spec.errors import InputError, StorageError
 from cpcore.spec.locations import is_url
+
+_STAGING = ".publishing"
 
 
 class Folder:
@@ -41,10 +43,13 @@ class Folder:
         return sorted(name for name in names if name and not name.startswith("."))
 
     def size(self, name: str) -> int:
-        return int(self._files.size(self._path(name)))
+        with _reaching(self.url):
+            return int(self._files.size(self._path(name)))
 
-    def open(self, name: str) -> IO[bytes]:
-        return cast(IO[bytes], self._files.open(self._path(name)))
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        with _reaching(self.url), self._files.open(self._path(name)) as file:
+            yield file
 
     def read(self, name: str) -> bytes:
         with _reaching(self.url):
@@ -60,17 +65,17 @@ class Folder:
     @contextmanager
     def creating(self, name: str) -> Iterator[IO[bytes]]:
         """Safe even if two workers write the file at once."""
-        with _reaching(self.url):
-            self._files.makedirs(self._root, exist_ok=True)
         partial = self._path(f".{name}.{uuid4().hex}.partial")
-        try:
-            with self._files.open(partial, "wb") as file:
-                yield file
-            self._files.mv(partial, self._path(name))
-        except BaseException:
-            with suppress(FileNotFoundError):
-                self._files.rm_file(partial)
-            raise
+        with _reaching(self.url):
+            self._make()
+            try:
+                with self._files.open(partial, "wb") as file:
+                    yield file
+                self._files.mv(partial, self._path(name))
+            except BaseException:
+                with suppress(FileNotFoundError):
+                    self._files.rm_file(partial)
+                raise
 
     def write(self, name: str, content: bytes) -> None:
         with self.creating(name) as file:
@@ -88,9 +93,34 @@ class Folder:
             with path.open("rb") as source, self.creating(path.name) as target:
                 shutil.copyfileobj(source, target)
 
+    def replace(self, names: Sequence[str], local: Path) -> None:
+        """Put these files and folders of `local` in place of its own.
+
+        Object storage cannot rename several at once. So all are uploaded first, and every old one
+        leaves before any new one comes. The last name is there only when the rest are whole.
+        """
+        self.remove(_STAGING)
+        (self / _STAGING).upload(local)
+        for name in reversed(names):
+            self.remove(name)
+        for path in (
+            path for name in names for path in sorted([local / name, *local.glob(f"{name}/*")])
+        ):
+            if path.is_file():
+                name = path.relative_to(local).as_posix()
+                with _reaching(self.url):
+                    (self / posixpath.dirname(name))._make()
+                    self._files.mv(self._path(f"{_STAGING}/{name}"), self._path(name))
+        self.remove(_STAGING)
+
     def remove(self, name: str) -> None:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError), _reaching(self.url):
             self._files.rm(self._path(name), recursive=True)
+
+    def _make(self) -> None:
+        """Object storage has no folders, and there `makedirs` would create a mistyped bucket."""
+        if not self._files.async_impl:
+            self._files.makedirs(self._root, exist_ok=True)
 
     def _path(self, name: str) -> str:
         return f"{self._root}/{name}"
@@ -163,9 +193,11 @@ def _reaching(url: str) -> Iterator[None]:
     """fsspec passes on each storage library's own errors, whose words may hold a signed URL."""
     try:
         yield
-    except OSError:
-        raise
     except Exception as error:
+        # Those of the system, of cpcore and of its arithmetic are no faults of the storage.
+        is_own = type(error).__module__.startswith(("builtins", "cpcore", "concurrent", "numpy"))
+        if isinstance(error, OSError) or is_own or not is_url(url):
+            raise
         cause = f"{type(error).__name__} {getattr(error, 'status', '')}".strip()
         raise StorageError(
             f"Cannot reach {_shown(url)} ({cause}). Check the URL, the login and the network."

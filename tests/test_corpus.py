@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from cpcore import CpcoreError
 from cpcore.corpus import documents
 from cpcore.corpus.documents import DOCUMENTS, FileSource, checked_batches
-from cpcore.corpus.grids import Dialect
 from cpcore.corpus.outputs import replacing
 from cpcore.corpus.predictions import PREDICTIONS, read_predictions
 from cpcore.corpus.sample import sample_texts
 from cpcore.corpus.writers import write_table
+from cpcore.spec.decoding import Dialect
 from cpcore.spec.settings import Limits
 
 EXPECTED = [("007", "Café, “ok”; fine"), ("NA", "two\nlines"), ("3", "")]
@@ -112,7 +112,8 @@ def test_a_folder_with_other_files_is_refused(tmp_path, name):
         ("a.csv", "", "no documents"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "Line 2"),
         ("a.parquet", "not parquet", "Cannot read"),
-        ("a.docx", "text", "Cannot tell the format"),
+        ("a.docx", "text", "Cannot read"),
+        ("a.bin", "text", "Cannot tell the format"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, message):

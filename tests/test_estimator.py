@@ -1,14 +1,19 @@
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import cross_val_score
+from sklearn.metrics import accuracy_score, classification_report, confusion_matrix, get_scorer
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import estimator_checks
 
 from cpcore import CpcoreError, NameClassifier
+from cpcore.spec.categories import load_categories
 from tests.conftest import CATEGORIES, PRESETS
 
 TEXTS = ["a tropical shrub with yellow flowers", "a city and port in northern France"]
@@ -80,6 +85,64 @@ def test_no_texts_give_no_rows(models, preset):
     assert model.predict_proba([]).shape == (0, 6)
 
 
+@pytest.mark.parametrize("metric", [accuracy_score, classification_report, confusion_matrix])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
+def test_metrics_work_where_some_texts_get_no_label(runs, frame, metric):
+    model = NameClassifier.load(runs["lexical"] / "model").set_params(min_score=0.8)
+    assert model.no_label_ in (predicted := model.predict(frame))
+    assert np.size(metric(frame["labels"], predicted))
+    assert get_scorer("accuracy")(model, frame, frame["labels"]) == model.score(frame, frame.labels)
+
+
+def test_integer_ids_come_back_as_integers_in_their_order(frame, tmp_path):
+    ids = {"animal": 0, "body": 1, "food": 2, "location": 10, "plant": 11, "substance": 3}
+    listed = [asdict(each) | {"id": ids[each.id]} for each in load_categories(CATEGORIES)]
+    NameClassifier(listed, preset="lexical").fit(frame).save(tmp_path)
+    model, gold = NameClassifier.load(tmp_path), frame["labels"].map(ids)
+    assert model.classes_.tolist() == [0, 1, 2, 3, 10, 11]
+    assert get_scorer("roc_auc_ovr")(model, frame, gold) > 0.85
+    assert model.predict([TEXTS[0], ""]).tolist() == [11, -1]
+    assert model.classify(TEXTS[:1])["labels"].tolist() == [[11]]
+    assert model.score([TEXTS[0], "", ""], [11, None, -1]) == 1
+    search = GridSearchCV(model, {"min_score": [0, 0.99]}, scoring="accuracy", cv=2, refit=False)
+    assert search.fit(frame[:400], gold[:400]).best_params_ == {"min_score": 0}
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "check_estimator_cloneable",
+        "check_estimator_repr",
+        "check_estimator_tags_renamed",
+        "check_valid_tag_types",
+        "check_no_attributes_set_in_init",
+        "check_do_not_raise_errors_in_init_or_set_params",
+        "check_parameters_default_constructible",
+        "check_get_params_invariance",
+        "check_set_params",
+        "check_mixin_order",
+    ],
+)
+def test_the_estimator_checks_that_need_no_numbers_pass(check):
+    getattr(estimator_checks, check)("NameClassifier", NameClassifier(("cars", "ships")))
+
+
+def test_any_librarys_frame_goes_in_through_arrows_interface(models):
+    class Foreign:
+        def __init__(self, data):
+            self.__arrow_c_stream__ = data.__arrow_c_stream__
+
+    for data in (pa.table({"n": [1, 2], "Comment": TEXTS}), pa.chunked_array([TEXTS])):
+        assert models["lexical"].predict(Foreign(data)).tolist() == ["plant", "location"]
+
+
+def test_results_stand_beside_a_frames_own_columns(models):
+    own = pd.DataFrame({"id": [5, 6], "text": TEXTS, "score": [1, 2]}, index=[7, 7])
+    table = models["lexical"].classify(own, keep_columns=True)
+    assert table.iloc[:, :3].equals(own.rename(columns={"score": "your_score"}))
+    assert table["label"].tolist() == ["plant", "location"]
+
+
 def test_unknown_words_go_to_the_encoder_or_get_no_label(models):
     [reason] = models["default"].explain("Parisians").evidence
     assert (reason["term"], reason["kind"]) == (None, "encoder")
@@ -121,7 +184,7 @@ def test_three_documents_are_decided_by_names_and_rules(preset):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_one_category_on_three_documents_is_yes_or_no(preset):
     model = NameClassifier(["business"], preset=preset).fit(THREE)
-    assert model.predict(THREE).tolist() == [None, "business", None]
+    assert model.predict(THREE).tolist() == ["", "business", ""]
     assert model.predict_proba(THREE).shape == (3, 1)
 
 

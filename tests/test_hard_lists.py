@@ -54,7 +54,7 @@ def test_text_unlike_the_corpus_has_a_best_category_and_no_label(models):
     assert table["label"].isna().all()
     assert (table["score"] < 0.5).all()
     assert table["labels"].tolist() == table["path"].tolist() == [[]] * len(STRANGERS)
-    assert models["lexical"].predict(STRANGERS[:1]).tolist() == [None]
+    assert models["lexical"].predict(STRANGERS[:1]).tolist() == [""]
 
 
 def test_explain_says_why_a_text_has_no_label(fit, models, runs):
@@ -132,7 +132,7 @@ def test_a_catch_all_receives_what_fits_none_and_is_never_learned(fit, frame, mo
     model, texts = fit([*LISTED, other]), [*STRANGERS, *frame["text"][:300], "other things", ""]
     id_ = other if isinstance(other, str) else other["name"]
     plain = models["default"].predict(texts)
-    assert model.predict(texts).tolist() == [label or id_ for label in plain[:-1]] + [None]
+    assert model.predict(texts).tolist() == [label or id_ for label in plain[:-1]] + [""]
     chances = model.predict_proba(texts)
     assert chances.sum(axis=1) == pytest.approx(1)
     assert model.classes_[chances[0].argmax()] == id_

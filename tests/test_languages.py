@@ -53,7 +53,7 @@ def test_a_recognised_language_gives_its_stems_to_the_presets_with_no_encoder(pr
 def test_a_minority_in_another_language_is_neither_learned_nor_labelled(frame, models):
     german = [f"{GERMAN[number % 2]} Nummer {number}." for number in range(100)]
     model = NameClassifier(CATEGORIES, preset="lexical").fit([*frame["text"], *german])
-    assert set(model.predict(german)) == {None}
+    assert set(model.predict(german)) == {""}
     assert model.model_.about.foreign == len(german)
     assert model.classify(frame).equals(models["lexical"].classify(frame))
 

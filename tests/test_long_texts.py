@@ -72,8 +72,42 @@ def test_repeated_boilerplate_changes_no_label(frame, models):
     texts = [f"{text}\n{FOOTER}" if row % 3 else text for row, text in enumerate(frame["text"])]
     model = NameClassifier(CATEGORIES, preset="lexical").fit(texts)
     assert (model.predict(texts) == models["lexical"].predict(frame)).mean() > 0.85
-    assert model.explain(f"{OWN}. {FOOTER}") == model.explain(f"{OWN}.")
-    assert model.predict([FOOTER]).tolist() == [None]
+    assert model.classify([f"{OWN}. {FOOTER}"]).equals(model.classify([f"{OWN}."]))
+    assert model.predict([FOOTER]).tolist() == [""]
+
+
+@pytest.mark.parametrize(
+    "form", ["Please close my account today. {}", "{}\nPlease close my account today."]
+)
+def test_a_repeated_sentence_that_may_tell_categories_apart_stays(frame, form):
+    texts = [form.format(text) if at % 8 == 0 else text for at, text in enumerate(frame["text"])]
+    assert Trimmer.learn(texts).boilerplate == ()
+
+
+def test_a_long_footer_is_boilerplate_even_in_a_minority_of_texts(frame):
+    texts = [f"{text}\n{FOOTER}" if at % 8 == 0 else text for at, text in enumerate(frame["text"])]
+    assert Trimmer.learn(texts).part([f"{OWN}\n{FOOTER}"]).own.to_pylist() == [OWN]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"From: a@example.com\nSubject: Web form\nMessage: {CITY}",
+        f"Name: A\nFrom: a@example.com\nYour-question: {CITY}\n",
+        f"Hi\n--\n{CITY}",
+        f"Good morning to the whole team\n--\n{CITY}",
+        f"Hello,\nThanks\nThe Desk\n{CITY}",
+    ],
+)
+def test_cleaning_never_takes_the_message(text):
+    assert CITY in Trimmer(()).part([text]).own[0].as_py()
+
+
+def test_explain_shows_what_cleaning_removed(models):
+    explain = models["lexical"].explain
+    assert explain(OWN).removed == []
+    assert "Sent from my phone" in explain(f"{OWN}\n\nSent from my phone").removed
+    assert explain(f"<p>{OWN}</p>").removed == ["markup or mail headers"]
 
 
 def test_a_forms_fixed_sentence_is_no_boilerplate():

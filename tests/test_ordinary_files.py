@@ -23,9 +23,9 @@ from cpcore import CpcoreError
 from cpcore.corpus.category_files import read_categories
 from cpcore.corpus.documents import FileSource
 from cpcore.corpus.examples import read_examples
-from cpcore.corpus.grids import Dialect
 from cpcore.corpus.writers import write_table
 from cpcore.spec.categories import load_categories
+from cpcore.spec.decoding import Dialect
 from cpcore.spec.taxonomy import Taxonomy
 from cpcore.text.markup import without_markup
 from tests.conftest import cpcore
@@ -113,7 +113,7 @@ def test_any_separator_encoding_and_title(tmp_path_factory, texts, separator, en
     ("name", "content", "message"),
     [
         ("a.csv", "text;a,text\nb;c,d\n", "--separator"),
-        ("a.csv", "id^text\n1^a\n", "no column 'text'"),
+        ("a.csv", "a,b\none two three,four five six\n", "no column 'text'"),
         ("a.zip", zipped(a=CSV, b=CSV), "not exactly one file"),
         ("a.xlsx", workbook(SHEET, SHEET), "both have the columns"),
         ("a.xlsx", workbook([["key", "body"], [1, "a"]]), "no column 'text'.*'body'"),

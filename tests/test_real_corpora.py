@@ -82,7 +82,7 @@ def test_paper_meets_its_floor(shared, name, floor):
     model = NameClassifier(shared / name / "categories.paper.yaml", preset="paper")
     labels = model.fit(frame.drop(test.index)).predict(test)
     right = sum(label in gold for label, gold in zip(labels, test["labels"], strict=True))
-    assert 2 * right / (pd.notna(labels).sum() + test["labels"].map(len).sum()) >= floor
+    assert 2 * right / ((labels != "").sum() + test["labels"].map(len).sum()) >= floor
 
 
 def test_a_folder_of_posts_as_distributed(shared, tmp_path):

@@ -119,7 +119,7 @@ def test_the_paper_preset_mines_rules_and_labels_texts_with_no_name(texts):
     assert "invoice/n" not in rules
     assert list(mined.predict(["zamboni on the rink"])) == ["nhl"]
     plain = NameClassifier(LISTED[:2], preset="paper", paper=PaperSettings(mined_rules=0))
-    assert list(plain.fit(texts).predict(["zamboni on the rink"])) == [None]
+    assert list(plain.fit(texts).predict(["zamboni on the rink"])) == [""]
 
 
 def test_under_paper_examples_teach_the_classifiers(texts):

@@ -83,9 +83,11 @@ def run(
 
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
     from cpcore.corpus.labels import Stamp
+    from cpcore.corpus.writers import check_table_size
     from cpcore.files import Folder
     from cpcore.model.storage import model_version
     from cpcore.pipeline import publish
+    from cpcore.pipeline.store import Store
 
     folder = publish.RunFolder(out, also_as, report_text)
     kept = inputs.kept_from(source, keep_columns)
@@ -95,9 +97,16 @@ def run(
     job = inputs.open_job(source, categories, examples, rules, settings, engine)
     target = inputs.open_sink(sink, sink_field, source)
     with folder.held(*inputs.paths_of(source, categories, examples, *rules or [])):
-        given = _run_job(job, source, work_dir or str(out.absolute() / "work"), shards, "report")
+        work = work_dir or str(out.absolute() / "work")
+        if also_as is TableFormat.EXCEL:
+            read = _run_job(job, source, work, shards, "ingest")["ingest"]
+            check_table_size(folder.predictions, read.rows("documents"))
+        given = _run_job(job, source, work, shards, "report")
         folder.publish(given, publish.against_gold(given, source, label_column), kept)
         stamp = Stamp.from_now(model_version(folder.model))
+        if not work_dir:  # Other runs may share one that the user named.
+            Store(work).keep_only(given.finished.values())
+    display.show_lines(publish.input_notes(given))
     display.show_summary(publish.summary_of(given))
     display.show_model(given.model.about)
     display.show_suggestions(publish.overview_of(given)["suggestions"])
@@ -136,14 +145,17 @@ def fit(
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
     from cpcore.corpus.outputs import check_output
     from cpcore.model.storage import check_model_path, save_model
+    from cpcore.pipeline.publish import input_notes
 
     check_output(out, *inputs.paths_of(source, categories, examples, work_dir, *rules or []))
     check_model_path(out)
     settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
     job = inputs.open_job(source, categories, examples, rules, settings, engine)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
-        model = _run_job(job, source, work_dir or scratch, shards, "model").model
+        given = _run_job(job, source, work_dir or scratch, shards, "model")
+        model, notes = given.model, input_notes(given)
     save_model(model, out)
+    display.show_lines(notes)
     display.show_rules(model)
     display.show_estimate(model.about.accuracy)
     display.show_model(model.about)
@@ -171,6 +183,7 @@ def predict(
 
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
     summary, ledger = predict_stream(model, min_score, source, out, keep_columns, sink, sink_field)
+    display.show_account(source)
     display.show_summary(summary)
     display.show_paths(predictions=out)
     if ledger:

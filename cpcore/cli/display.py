@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpcore.cli.terminal import MOST_ROWS, brief, line, table
+from cpcore.corpus.documents import FileSource
 
 if TYPE_CHECKING:
     from cpcore.corpus.index_sink import Ledger
@@ -14,6 +15,16 @@ if TYPE_CHECKING:
     from cpcore.model.fitted import About, Model
     from cpcore.report.overview import Suggestion
     from cpcore.report.summary import Summary
+
+
+def show_lines(lines: Sequence[str]) -> None:
+    for each in lines:
+        line(each)
+
+
+def show_account(source: object) -> None:
+    if isinstance(source, FileSource):
+        line(source.account.note(source.text_columns))
 
 
 def show_summary(summary: "Summary") -> None:
@@ -106,6 +117,8 @@ def show_explanation(explanation: "Explanation") -> None:
             f"{each['term'] or 'the whole text'} ({each['kind']})" for each in explanation.evidence
         )
         line("Evidence: " + ", ".join(reasons))
+    for removed in explanation.removed:
+        line(f"Set aside: {brief(removed)}")
     if not explanation.matches:
         line("No name or rule matches this text.")
         return

@@ -10,7 +10,6 @@ from cpcore.corpus.documents import FileSource, text_columns_of
 from cpcore.corpus.examples import read_examples
 from cpcore.corpus.folders import is_glob, list_files
 from cpcore.corpus.formats import is_table
-from cpcore.corpus.grids import Dialect
 from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
 from cpcore.files import local_copy
@@ -18,6 +17,7 @@ from cpcore.lexicon.rule_files import read_rules
 from cpcore.pipeline.job import Job
 from cpcore.server.address import is_server_url, parse_server_url
 from cpcore.server.client import Server
+from cpcore.spec.decoding import Dialect
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Settings
 from cpcore.spec.taxonomy import Taxonomy
@@ -50,6 +50,11 @@ def open_source(
     return FileSource(downloads.enter_context(local_copy(documents)), columns, id_column, dialect)
 
 
+def dialect_of(source: FileSource | IndexSource) -> Dialect:
+    """For the other tables of a command."""
+    return source.dialect.of_other_tables if isinstance(source, FileSource) else Dialect()
+
+
 def kept_from(source: FileSource | IndexSource, wanted: bool) -> FileSource | None:
     if not wanted:
         return None
@@ -74,10 +79,11 @@ def open_job(
     settings: Settings,
     engine: str | None,
 ) -> Job:
-    listed = read_categories(categories)
+    dialect = dialect_of(source)
+    listed = read_categories(categories, dialect)
     taxonomy = Taxonomy(listed)
-    labelled = read_examples(examples, taxonomy, source.text_columns) if examples else ()
-    more = read_rules(rules or [], taxonomy)
+    labelled = read_examples(examples, taxonomy, source.text_columns, dialect) if examples else ()
+    more = read_rules(rules or [], taxonomy, dialect)
     return Job(source, listed, settings, open_engine(engine), labelled, more)
 
 

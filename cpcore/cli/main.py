@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+import warnings
 from _thread import interrupt_main
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +14,7 @@ import typer
 
 from cpcore.cli.app import app
 from cpcore.cli.resources import downloads
-from cpcore.spec.errors import CpcoreError
+from cpcore.spec.errors import CpcoreError, Note
 
 
 def main() -> None:
@@ -23,16 +24,23 @@ def main() -> None:
     atexit.register(gc.freeze)  # Or exiting would search every object for cycles.
     sys.unraisablehook, usual = partial(_keep_interrupt, sys.unraisablehook), sys.unraisablehook
     try:
-        with downloads:
+        with downloads, warnings.catch_warnings(action="default", category=Note):
+            warnings.showwarning = lambda message, *_, **__: _say(f"Note: {message}")
             app(prog_name="cpcore")
     except CpcoreError as error:
-        typer.echo(f"Error: {error}", err=True)
+        _say(f"Error: {error}")
         raise SystemExit(2) from None
     except OSError as error:
-        typer.echo(f"Error: {error}. Check the path, its permissions and the free space.", err=True)
+        _say(f"Error: {error}. Check the path, its permissions and the free space.")
         raise SystemExit(2) from None
     finally:
         sys.unraisablehook = usual
+
+
+def _say(message: str) -> None:
+    """A file's name or a cell may hold escape codes, which must not reach the terminal."""
+    plain = (each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in message)
+    typer.echo("".join(plain), err=True)
 
 
 def _keep_interrupt(usual: Callable[[Any], object], unraisable: Any) -> None:

@@ -12,7 +12,7 @@ DEFAULT_SHARDS = 2
 Documents = Annotated[
     str,
     Argument(
-        help="A CSV, Excel, JSON or Parquet file; a folder, a glob or a URL; or an index such as "
+        help="A table, a text a line or a mailbox; a folder, a glob or a URL; or an index such as "
         "elasticsearch://HOST:9200/INDEX."
     ),
 ]
@@ -24,7 +24,10 @@ PresetChoice = Annotated[
 ]
 TextColumns = Annotated[
     list[str] | None,
-    Option(metavar="NAME", help="Column with the text; repeat to join several.  [default: text]"),
+    Option(
+        metavar="NAME",
+        help="Column with the text; repeat to join several.  [default: text, or the prose]",
+    ),
 ]
 IdColumn = Annotated[
     str | None,
@@ -34,12 +37,12 @@ Encoding = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="The documents' encoding.  [default: detected]",
+        help="The text files' encoding.  [default: detected]",
     ),
 ]
 Separator = Annotated[
     str | None,
-    Option(metavar="CHARACTER", help="The documents' separator, or `tab`.  [default: detected]"),
+    Option(metavar="CHARACTER", help="The tables' separator, or `tab`.  [default: detected]"),
 ]
 KeepColumns = Annotated[
     bool, Option("--keep-columns", help="Write your own columns beside the predictions.")

@@ -25,12 +25,12 @@ def check(
     query: options.Query = None,
     as_json: options.Json = False,
 ) -> None:
-    """Before any fit, show how each name is read, what supports it, and what to mend."""
+    """Before any fit, show how each name is read, what supports it, and what to fix."""
     from cpcore.cli import inputs, review_display
     from cpcore.corpus.category_files import read_categories
 
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
-    listed = read_categories(categories)
+    listed = read_categories(categories, inputs.dialect_of(source))
     from cpcore.review.names import check_names
 
     findings = check_names(source, listed, language)

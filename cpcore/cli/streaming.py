@@ -12,7 +12,7 @@ from cpcore.corpus.index_source import IndexSource
 from cpcore.corpus.kept_columns import write_predictions
 from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output
-from cpcore.corpus.writers import check_table_path
+from cpcore.corpus.writers import check_table_path, check_table_size
 from cpcore.files import Folder
 from cpcore.model.predict import predict_batches
 from cpcore.model.storage import load_model, model_version
@@ -40,6 +40,7 @@ def predict_stream(
     else:
         # Reading is far cheaper than predicting, so a fault in the last row is found first.
         total, held = _read_ahead(source)
+    check_table_size(out, total)
     sink = inputs.open_sink(sink_url, sink_field, source)
     tally, ledger, stamp = Tally(), Ledger(), Stamp.from_now(model_version(model))
 

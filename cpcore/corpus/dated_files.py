@@ -9,10 +9,9 @@ import pyarrow as pa
 
 from cpcore.corpus.documents import DOCUMENTS, FileSource, as_text, batched, join_text
 from cpcore.corpus.folders import before_wildcards, is_visible
-from cpcore.corpus.formats import DETECT
-from cpcore.corpus.grids import Dialect
 from cpcore.corpus.times import read_time
 from cpcore.files import local_copy, matching
+from cpcore.spec.decoding import DETECT, Dialect
 from cpcore.spec.errors import InputError
 
 DATED = DOCUMENTS.append(pa.field("time", pa.timestamp("us", "UTC")))
@@ -63,5 +62,5 @@ class DatedFiles:
         if unusable and not any_dated:
             raise InputError(
                 f"Nothing in the column {self.time_column!r} reads as a time, such as "
-                f"{unusable[:40]!r}. Export dates as text, or mend `time_field` or `time_format`."
+                f"{unusable[:40]!r}. Export dates as text, or fix `time_field` or `time_format`."
             )

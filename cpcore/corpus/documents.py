@@ -2,22 +2,25 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.corpus.columns import Columns, Row
-from cpcore.corpus.folders import is_glob, list_files, read_texts, root_of
-from cpcore.corpus.formats import DETECT, is_table, read_rows
-from cpcore.corpus.grids import Dialect
+from cpcore.corpus.account import Account
+from cpcore.corpus.columns import TEXT, Columns, Row
+from cpcore.corpus.document_files import holds_documents, read_documents
+from cpcore.corpus.folders import is_glob, list_files, root_of
+from cpcore.corpus.formats import is_table, read_rows
 from cpcore.corpus.originals import FIELDS, read_original
+from cpcore.spec.decoding import DETECT, Dialect
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import MAX_CHARACTERS
 
 DOCUMENTS = pa.schema({"id": pa.string(), "text": pa.large_string()})
+_NAME_THE_TEXT = "Name the text's column with --text-column (text_column in Python)."
 _BATCH_ROWS = 4_096
 _BATCH_CHARACTERS = 4_000_000
 
@@ -32,7 +35,7 @@ class Source(Protocol):
 
 class Records(Protocol):
     def rows(self, required: dict[str, str]) -> Iterator[tuple[str, Row]]:
-        """Each document's id and named columns. Each name comes with the mend for its absence."""
+        """Each document's id and named columns. Each name comes with the fix for its absence."""
         ...
 
 
@@ -44,6 +47,7 @@ class FileSource:
     text_columns: tuple[str, ...] = ("text",)
     id_column: str | None = None
     dialect: Dialect = DETECT
+    account: Account = field(default_factory=Account, compare=False, repr=False)  # of `batches`
 
     def __post_init__(self) -> None:
         if not (self.path.exists() or (is_glob(self.path) and list_files(self.path))):
@@ -62,26 +66,36 @@ class FileSource:
         return digest.hexdigest()
 
     def batches(self) -> Iterator[pa.Table]:
-        rows = self.rows(text_columns_of(self.text_columns))
-        return batched(
-            (id_, join_text(row[name] for name in self.text_columns)) for id_, row in rows
-        )
+        account = Account()
+        for batch in batched(replace(self, account=account)._documents()):
+            account.documents += len(batch)
+            account.empty += (
+                len(batch) - pc.match_substring_regex(batch["text"], r"\S").chunk(0).true_count
+            )
+            yield batch
+        vars(self.account).update(vars(account))
+
+    def _documents(self) -> Iterator[tuple[str, str]]:
+        for id_, row in self.rows(text_columns_of(self.text_columns)):
+            yield id_, join_text(row[name] for name in self.text_columns)
 
     def rows(self, required: dict[str, str], others: bool = False) -> Iterator[tuple[str, Row]]:
         """Each row with its id: the id column's, or else its number from 0."""
+        guesses = self.text_columns == (TEXT,) and required.get(TEXT) == _NAME_THE_TEXT
         if self.id_column:
             required = {**required, self.id_column: "Name the ids' column with --id-column."}
-        columns = Columns(required, (self.id_column or "id",), others)
-        if self.path.is_file():
+        columns = Columns(required, (self.id_column or "id",), others, guesses)
+        if self.path.is_file() and (is_table(self.path) or not holds_documents(self.path)):
             return self._of_table(self.path, columns)
-        root, files = root_of(self.path), list_files(self.path)
+        root = self.path.parent if self.path.is_file() else root_of(self.path)
+        files = list_files(self.path)
         tables = list(filter(is_table, files))
         if original := read_original(root, files):
             rows = columns.of_rows(original, FIELDS, self)
         elif not tables:
-            rows = columns.of_rows(
-                read_texts(root, files, self.dialect.encoding), ["id", "text"], self
-            )
+            ids = {path: path.relative_to(root).as_posix() for path in files}
+            found = (row for path in files for row in read_documents(path, ids[path], self.dialect))
+            rows = columns.of_rows(found, ["id", TEXT], self)
         elif len(tables) == len(files):
             prefixes = {path: f"{path.relative_to(root).as_posix()}:" for path in files}
             return (row for path in files for row in self._of_table(path, columns, prefixes[path]))
@@ -96,7 +110,7 @@ class FileSource:
         self, path: Path, columns: Columns, prefix: str = ""
     ) -> Iterator[tuple[str, Row]]:
         [id_column] = columns.optional
-        for number, row in enumerate(read_rows(path, columns, self.dialect)):
+        for number, row in enumerate(read_rows(path, columns, self.dialect, self.account)):
             if not (id_ := as_text(row.get(id_column, f"{prefix}{number}")).strip()):
                 raise InputError(
                     f"Document {number + 1} of {path} has no id. Fill in the {id_column!r} "
@@ -116,13 +130,11 @@ class MemorySource:
         return digest.hexdigest()
 
     def batches(self) -> Iterator[pa.Table]:
-        return batched((str(number), text) for number, text in enumerate(self.texts))
+        return batched((str(at), with_line_feeds(text)) for at, text in enumerate(self.texts))
 
 
 def text_columns_of(names: Iterable[str]) -> dict[str, str]:
-    return dict.fromkeys(
-        names, "Name the text's column with --text-column (text_column in Python)."
-    )
+    return dict.fromkeys(names, _NAME_THE_TEXT)
 
 
 def checked_batches(source: Source) -> Iterator[pa.Table]:
@@ -161,7 +173,12 @@ def as_text(value: object) -> str:
 
 
 def join_text(cells: Iterable[object]) -> str:
-    return "\n\n".join(filter(None, map(as_text, cells)))
+    return with_line_feeds("\n\n".join(filter(None, map(as_text, cells))))
+
+
+def with_line_feeds(text: str) -> str:
+    """A text file is read this way, so every other source must be too."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def batched(

@@ -1,5 +1,6 @@
 """The few labelled texts that a user gives a fit."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from cpcore.corpus.formats import read_rows
 from cpcore.corpus.gold import labels_in
 from cpcore.corpus.writers import unescape_formula
 from cpcore.files import local_copy
-from cpcore.spec.errors import InputError
+from cpcore.spec.decoding import DETECT, Dialect
+from cpcore.spec.errors import InputError, Note
 from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 
 MAX_EXAMPLES = 50_000
+NONE = "none"
 SUGGESTED, AGREE = "suggested", "agree"  # columns of a review sheet
 _YES = frozenset({"x", "y", "yes", "ok", "true", "1", "✓", "✔"})
 _LABEL_COLUMNS = ("label", "labels", "category")
@@ -26,11 +29,11 @@ class Example(NamedTuple):
 
 def example_columns(text_columns: Sequence[str]) -> Columns:
     """A review sheet has the texts joined, as `text`."""
-    return Columns({}, (*text_columns, "text", *_LABEL_COLUMNS, SUGGESTED, AGREE))
+    return Columns({}, (*text_columns, "text", *_LABEL_COLUMNS, SUGGESTED, AGREE), guesses=True)
 
 
 def read_examples(
-    location: str, taxonomy: Taxonomy, text_columns: Sequence[str]
+    location: str, taxonomy: Taxonomy, text_columns: Sequence[str], dialect: Dialect = DETECT
 ) -> tuple[Example, ...]:
     """From a table, or a folder or a glob of them."""
     with local_copy(location) as path:
@@ -40,7 +43,7 @@ def read_examples(
                 for name, cell in row.items()
             }
             for file in list_files(path)
-            for row in read_rows(file, example_columns(text_columns))
+            for row in read_rows(file, example_columns(text_columns), dialect)
         )
         return examples_from_rows(rows, taxonomy, text_columns)
 
@@ -50,7 +53,9 @@ def labels_of(row: Row, taxonomy: Taxonomy) -> list[str]:
     agreed = as_text(row.get(AGREE)).strip().casefold() in _YES
     cells = (row.get(name) for name in (*_LABEL_COLUMNS, *[SUGGESTED] * agreed))
     given = (labels_in(cell, lambda label: bool(taxonomy.named(label))) for cell in cells)
-    return next(filter(None, given), [])
+    # An empty list is how predictions say that no category fits.
+    is_none = any(row.get(name) in ([], "[]") for name in _LABEL_COLUMNS)
+    return next(filter(None, given), [NONE] * is_none)
 
 
 def examples_from_rows(
@@ -58,7 +63,7 @@ def examples_from_rows(
 ) -> tuple[Example, ...]:
     """In the order of their texts. A row with no label is one that nobody has judged yet."""
     found: dict[str, set[str]] = {}
-    topics = {topic.id for topic in taxonomy.topics}
+    topics, skipped = {topic.id for topic in taxonomy.topics}, 0
     for number, row in enumerate(rows, start=1):
         names = text_columns if row.keys() >= set(text_columns) else ["text"]
         if names[0] not in row:
@@ -68,6 +73,7 @@ def examples_from_rows(
             )
         text, labels = join_text(row[name] for name in names).strip(), labels_of(row, taxonomy)
         if not text or not labels:
+            skipped += 1
             continue
         ids = {id_ for label in labels for id_ in _category(label, taxonomy, number)}
         above = {id_ for topic in ids & topics for id_ in taxonomy.paths[topic]}
@@ -84,6 +90,8 @@ def examples_from_rows(
             f"No example has both a text and a label. Put the labels in a column called "
             f"{' or '.join(_LABEL_COLUMNS)}."
         )
+    if skipped:
+        warnings.warn(f"Examples skipped for having no text or no label: {skipped:,}.", Note, 1)
     return tuple(Example(text, tuple(sorted(found[text]))) for text in sorted(found))
 
 

@@ -1,16 +1,12 @@
-"""The files of a folder or of a glob, and files that are each one document."""
+"""The files of a folder or of a glob."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from glob import glob, has_magic
 from itertools import takewhile
 from pathlib import Path
 
-from cpcore.corpus.columns import Row
-from cpcore.corpus.formats import reading
-from cpcore.spec.decoding import open_text, read_at_most
 from cpcore.spec.errors import InputError
-from cpcore.spec.settings import MAX_CHARACTERS
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
 
@@ -44,15 +40,6 @@ def list_files(path: Path) -> list[Path]:
         folders[:] = filter(is_visible, folders)
         files.extend(Path(parent, name) for name in filter(is_visible, names))
     return sorted(files)
-
-
-def read_texts(folder: Path, files: list[Path], encoding: str | None) -> Iterator[Row]:
-    for path in files:
-        with reading(path), open_text(path, encoding) as file:
-            text = read_at_most(file, MAX_CHARACTERS, path, "Split it.")
-        if "\0" in text:
-            raise InputError(f"{path} is not a text file. Convert it, or move it out of {folder}.")
-        yield {"id": path.relative_to(folder).as_posix(), "text": text}
 
 
 def is_visible(name: str) -> bool:

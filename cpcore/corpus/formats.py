@@ -1,100 +1,110 @@
 """Read named columns, row by row, from a table in any of the usual formats."""
 
 import json
-import lzma
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from zipfile import BadZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from zstandard import ZstdError
 
-from cpcore.corpus.columns import Columns, Row, fold
-from cpcore.corpus.grids import Dialect, bounded_lines, csv_cells, sheet_cells, under_header
-from cpcore.corpus.originals import FIELDS, read_reuters
-from cpcore.spec.decoding import open_text, read_at_most, suffix_of
+from cpcore.corpus.account import Account
+from cpcore.corpus.columns import SAMPLE_ROWS, Columns, Row, fold
+from cpcore.corpus.delimited import bounded_lines, csv_grid
+from cpcore.corpus.grids import Grid, rows_of
+from cpcore.corpus.originals import read_reuters
+from cpcore.corpus.workbooks import sheet_grid
+from cpcore.spec.decoding import DETECT, Dialect, open_text, read_at_most, reading, suffix_of
 from cpcore.spec.errors import InputError
 
 MAX_JSON_CHARACTERS = 300_000_000
-GRIDS = {
-    **dict.fromkeys((".csv", ".tsv"), csv_cells),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), sheet_cells),
-}
-DETECT = Dialect()
-_RECORDS_TO_FIND_COLUMNS = 1_000
-_DAMAGED = (OSError, EOFError, pa.ArrowException, BadZipFile, lzma.LZMAError, zlib.error, ZstdError)
+_DELIMITED, _WORKBOOKS = (".csv", ".tsv"), (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def is_table(path: Path) -> bool:
-    return suffix_of(path) in {*GRIDS, *_READERS}
+    """A `.txt` file is one only where it is named alone."""
+    return suffix_of(path) in {*_DELIMITED, *_WORKBOOKS, *_RECORDS, ".parquet"}
 
 
-def read_rows(path: Path, columns: Columns, dialect: Dialect = DETECT) -> Iterator[Row]:
-    if not path.exists():
-        raise InputError(f"{path} does not exist. Check the path.")
-    # A spreadsheet saves tab-separated text as `.txt`.
-    suffix = {".txt": ".tsv"}.get(suffix_of(path), suffix_of(path))
-    with reading(path):
-        if suffix in GRIDS:
-            yield from under_header(GRIDS[suffix](path, columns, dialect), columns, path)
-        elif suffix in _READERS:
-            yield from _READERS[suffix](path, columns, dialect)
-        else:
-            raise InputError(
-                f"Cannot tell the format of {path}. Give a CSV, Excel, JSON or Parquet file, or a "
-                "folder of text files."
-            )
+def is_grid(path: Path) -> bool:
+    return suffix_of(path) in {*_DELIMITED, *_WORKBOOKS, ".txt"}
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Names the file in any fault of reading it."""
+def open_grid(
+    path: Path,
+    columns: Columns,
+    dialect: Dialect,
+    account: Account | None = None,
+    ragged: bool = False,
+) -> Iterator[Grid]:
+    if suffix_of(path) in _WORKBOOKS:
+        opened = sheet_grid(path, columns, account or Account())
+    else:
+        opened = csv_grid(path, columns, dialect, ragged)
+    with reading(path), opened as grid:
+        yield grid
+
+
+def read_rows(
+    path: Path, columns: Columns, dialect: Dialect = DETECT, account: Account | None = None
+) -> Iterator[Row]:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path.")
+    account = account or Account()
+    with reading(path):
+        if is_grid(path):
+            with open_grid(path, columns, dialect, account) as grid:
+                yield from rows_of(grid, columns, path, account)
+        elif suffix_of(path) == ".parquet":
+            yield from _read_parquet(path, columns, account)
+        elif records := _RECORDS.get(suffix_of(path)):
+            yield from _select(records(path, columns, dialect), columns, path, account)
+        else:
+            raise InputError(
+                f"Cannot tell the format of {path}. Give a CSV, Excel, JSON or Parquet file, a "
+                ".txt file with a text on each line, a mailbox, or a folder of documents."
+            )
+
+
+def _read_parquet(path: Path, columns: Columns, account: Account) -> Iterator[Row]:
     try:
-        yield
-    except UnicodeError as error:
-        raise InputError(
-            f"Cannot read {path} as text. Save it as UTF-8, or name its --encoding."
-        ) from error
-    except _DAMAGED as error:
-        raise InputError(
-            f"Cannot read {path}: {error}. Check the file, or export it again."
-        ) from error
+        # Buffered, so one huge row group is not read whole.
+        with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            names = file.schema_arrow.names
+            opening = [] if columns.named_in(names) else islice(file.iter_batches(SAMPLE_ROWS), 1)
+            sample = [row for batch in opening for row in batch.to_pylist()]
+            account.columns = found = columns.find(names, path, sample)
+            for batch in file.iter_batches(1_024, columns=list(dict.fromkeys(found.values()))):
+                yield from (
+                    batch.select(list(found.values())).rename_columns(list(found)).to_pylist()
+                )
+    except pa.ArrowException as error:
+        raise OSError(error) from error
 
 
-def _read_parquet(path: Path, columns: Columns, _dialect: Dialect) -> Iterator[Row]:
-    # Buffered, so one huge row group is not read whole.
-    with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-        found = columns.find(file.schema_arrow.names, path)
-        for batch in file.iter_batches(1_024, columns=list(dict.fromkeys(found.values()))):
-            yield from batch.select(list(found.values())).rename_columns(list(found)).to_pylist()
-
-
-def _read_json_lines(path: Path, columns: Columns, dialect: Dialect) -> Iterator[Row]:
-    with open_text(path, dialect.encoding) as file:
+def _read_json_lines(path: Path, _columns: Columns, dialect: Dialect) -> Iterator[Row]:
+    with open_text(path, dialect) as file:
         lines = enumerate(bounded_lines(file, path), 1)
-        records = (_parse_line(line, number, path) for number, line in lines if line.strip())
-        yield from _select(records, columns, path)
+        yield from (_parse_line(line, number, path) for number, line in lines if line.strip())
 
 
 def _read_json(path: Path, columns: Columns, dialect: Dialect) -> Iterator[Row]:
     """A list of objects, alone or under one key; one object; or lines of them."""
-    with open_text(path, dialect.encoding) as file:
+    with open_text(path, dialect) as file:
         content = read_at_most(file, MAX_JSON_CHARACTERS, path, "Save it as JSON Lines, .jsonl.")
     try:
         parsed = json.loads(content) if content.strip() else []
     except (ValueError, RecursionError) as error:
         if str(error).startswith("Extra data"):
             return _read_json_lines(path, columns, dialect)
-        raise InputError(f"{path} is not valid JSON. Mend this: {error}") from error
+        raise InputError(f"{path} is not valid JSON. Fix this: {error}") from error
     if isinstance(parsed, dict):
         parsed = _records_in(parsed, columns)
     if not isinstance(parsed, list) or not all(isinstance(each, dict | str) for each in parsed):
         raise InputError(f"{path} holds no list of objects. Write one object for each row.")
-    return _select(({"text": r} if isinstance(r, str) else r for r in parsed), columns, path)
+    return ({"text": each} if isinstance(each, str) else each for each in parsed)
 
 
 def _records_in(parsed: Row, columns: Columns) -> object:
@@ -110,14 +120,18 @@ def _records_in(parsed: Row, columns: Columns) -> object:
     return lists[0] if len(lists) == 1 else [parsed]
 
 
-def _select(records: Iterator[Row], columns: Columns, path: Path) -> Iterator[Row]:
-    if not (opening := list(islice(records, _RECORDS_TO_FIND_COLUMNS))):
+def _select(
+    records: Iterator[Row], columns: Columns, path: Path, account: Account
+) -> Iterator[Row]:
+    if not (opening := list(islice(records, SAMPLE_ROWS))):
         return
-    keys = {fold(key): key for record in opening for key in record}
-    found = columns.find(list(keys.values()), path)
+    # Records may spell a key differently. Two spellings in one record are two columns.
+    keys = {fold(key): key for record in reversed(opening) for key in record}
+    present = list(dict.fromkeys([*opening[0], *keys.values()]))
+    account.columns = found = columns.find(present, path, opening)
     for record in chain(opening, records):
-        folded = {fold(key): value for key, value in record.items()}
-        row = {name: record.get(name, folded.get(fold(name))) for name in found}
+        respelled = {keys.get(fold(key), key): value for key, value in record.items()} | record
+        row = {name: respelled.get(key) for name, key in found.items()}
         yield row | {k: v for k, v in record.items() if columns.others and fold(k) not in keys}
 
 
@@ -131,14 +145,9 @@ def _parse_line(line: str, number: int, path: Path) -> Row:
     return record
 
 
-def _read_reuters(path: Path, columns: Columns, _dialect: Dialect) -> Iterator[Row]:
-    return columns.of_rows(read_reuters(path), FIELDS, path)
-
-
-_READERS: dict[str, Callable[[Path, Columns, Dialect], Iterator[Row]]] = {
-    ".parquet": _read_parquet,
+_RECORDS: dict[str, Callable[[Path, Columns, Dialect], Iterator[Row]]] = {
     ".json": _read_json,
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,
-    ".sgm": _read_reuters,
+    ".sgm": lambda path, _columns, _dialect: read_reuters(path),
 }

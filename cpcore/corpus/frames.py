@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cpcore.corpus.columns import Columns
+from cpcore.corpus.columns import SAMPLE_ROWS, TEXT, Columns
 from cpcore.corpus.documents import as_text, join_text, text_columns_of
 from cpcore.corpus.examples import Example, example_columns, examples_from_rows, read_examples
+from cpcore.corpus.kept_columns import names_beside_predictions
 from cpcore.spec.errors import InputError
 from cpcore.spec.taxonomy import Taxonomy
 
@@ -18,16 +19,18 @@ TextColumn: TypeAlias = str | Sequence[str] | None
 
 
 def texts_of(given: Any, text_column: TextColumn) -> list[str]:
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable | pa.Table):
+    given = as_pandas(given)
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise InputError(
             f"Expected several texts, and got one {type(given).__name__}. Pass a list."
         )
-    given = as_pandas(given)
     if not isinstance(given, pd.DataFrame):
         return cells_of(given)
     if text_column is None and given.shape[1] == 1:
         return cells_of(given.iloc[:, 0])
-    columns = find_columns(given, Columns(text_columns_of(_names(text_column))))
+    columns = find_columns(
+        given, Columns(text_columns_of(_names(text_column)), guesses=not text_column)
+    )
     return list(map(join_text, zip(*map(cells_of, columns.values()), strict=True)))
 
 
@@ -52,6 +55,14 @@ def examples_of(given: Any, taxonomy: Taxonomy, text_column: TextColumn) -> tupl
     return examples_from_rows(rows, taxonomy, names)
 
 
+def beside(frame: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """The frame with the predictions' columns after its own. Its own `id` stays as it is."""
+    names = list(map(str, frame.columns))
+    renamed = dict(zip(names, names_beside_predictions(names), strict=True)) | {"id": "id"}
+    own = frame.rename(columns=renamed)
+    return own.assign(**{name: predictions[name].array for name in predictions if name not in own})
+
+
 def labels_of_rows(given: Any, count: int) -> pd.Index:
     return given.index if isinstance(given, pd.Series | pd.DataFrame) else pd.RangeIndex(count)
 
@@ -65,12 +76,19 @@ def ids_of(given: Any, count: int) -> list[str]:
 def as_pandas(given: Any) -> Any:
     if isinstance(given, pa.Table | pa.RecordBatch | pa.Array | pa.ChunkedArray):
         return given.to_pandas()
+    if hasattr(given, "__arrow_c_stream__") and not isinstance(given, pd.DataFrame | pd.Series):
+        stream = pa.chunked_array(given)  # Any library's frame or column.
+        is_frame = pa.types.is_struct(stream.type)
+        return (pa.Table.from_struct_array(stream) if is_frame else stream).to_pandas()
     return pd.DataFrame(given) if isinstance(given, np.ndarray) and given.ndim == 2 else given
 
 
 def find_columns(frame: pd.DataFrame, columns: Columns) -> dict[str, pd.Series]:
     present = list(map(str, frame.columns))
-    found = columns.find(present, "The table")
+    opening = frame.iloc[: SAMPLE_ROWS * (columns.guesses and TEXT not in present)].to_numpy(object)
+    found = columns.find(
+        present, "The table", [dict(zip(present, x, strict=True)) for x in opening]
+    )
     return {name: frame.iloc[:, present.index(column)] for name, column in found.items()}
 
 

@@ -61,6 +61,8 @@ class IndexSink:
         """
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", self.prefix):
             raise InputError(f"The sink's field is {self.prefix!r}. Use letters, digits, _ and -.")
+        if source and source.count():
+            source.paths()  # It refuses a text that cannot be read.
         properties = {name: {"type": kind} for name, kind in FIELD_TYPES.items()}
         mapping = {"properties": {self.prefix: {"properties": properties}}}
         if self.index is not None:

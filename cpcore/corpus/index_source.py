@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 from uuid import uuid4
 
@@ -16,7 +16,13 @@ from cpcore.corpus.columns import Columns, Row
 from cpcore.corpus.dated_files import DATED
 from cpcore.corpus.documents import as_text, batched, join_text, text_columns_of
 from cpcore.server.client import Json, Server
-from cpcore.server.mappings import field_types, mappings_of, values_at
+from cpcore.server.mappings import (
+    copy_targets,
+    field_types,
+    is_kept_in_source,
+    mappings_of,
+    values_at,
+)
 from cpcore.server.scan import count, scan
 from cpcore.spec.errors import InputError
 from cpcore.spec.times import Window, timestamp
@@ -64,7 +70,7 @@ class IndexSource:
     def paths(self) -> list[str]:
         """Of the text's fields, as the index spells them."""
         _ = self.mappings
-        return list(Columns(text_columns_of(self.text_columns)).find(self._fields(), self).values())
+        return list(self._paths(text_columns_of(self.text_columns)).values())
 
     def count(self) -> int:
         return self._count(self._query())
@@ -89,7 +95,7 @@ class IndexSource:
             required = {**required, str(self.id_column): "Name the ids' field with --id-column."}
         if not self._count({"match_all": {}}):
             return  # An empty index may have no fields yet.
-        paths = Columns(required).find(self._fields(), self)
+        paths = self._paths(required)
         search: Json = {"query": self._query(), "_source": list(paths.values())}
         if self.time_field:
             self._check_time_field()
@@ -102,6 +108,26 @@ class IndexSource:
             row = {name: values_at(hit.get("_source"), path) for name, path in paths.items()}
             yield self._id_of(hit, row), row, hit
 
+    def _paths(self, required: dict[str, str]) -> dict[str, str]:
+        """A field that `_source` lacks would read as empty, and its labels be lost."""
+        paths = Columns(required).find(self._fields(), self)
+        for (index, mapping), path in product(self.mappings.items(), paths.values()):
+            is_alias = (path, "alias") in field_types(mapping)
+            if is_alias or not is_kept_in_source(mapping, path) or self._is_copied(index, path):
+                raise InputError(
+                    f"The index {index!r} does not keep {path!r} in its documents' `_source`. "
+                    "Name the fields that its text comes from, or another index."
+                )
+        return paths
+
+    def _is_copied(self, index: str, path: str) -> bool:
+        """Whether `copy_to` alone fills the field."""
+        if path not in copy_targets(self.mappings[index]):
+            return False
+        body = {"size": 100, "query": {"exists": {"field": path}}, "_source": [path]}
+        hits = self.server.call("search", index=index, body=body)["hits"]["hits"]
+        return not all(values_at(hit.get("_source"), path) for hit in hits)
+
     def _mapped(self) -> Iterator[tuple[str, str]]:
         return chain.from_iterable(map(field_types, self.mappings.values()))
 
@@ -109,8 +135,6 @@ class IndexSource:
         """Those in `_source`: the mapped ones, and one document's, since some may be unmapped."""
         hits = self.server.call("search", index=self.index, body={"size": 1})["hits"]["hits"]
         unmapped = [name for hit in hits for name in hit.get("_source", {})]
-        if any(each.get("_source", {}).get("enabled") is False for each in self.mappings.values()):
-            raise InputError(f"{self} does not keep its documents' `_source`. Name another index.")
         return sorted({name for name, kind in self._mapped() if kind != "alias"}.union(unmapped))
 
     def _check_time_field(self) -> None:
@@ -155,5 +179,5 @@ class IndexSource:
         try:
             parsed: Json = json.loads(query) if isinstance(query, str) else query
         except ValueError as error:
-            raise InputError(f"The query is not valid JSON: {error}. Mend it.") from error
+            raise InputError(f"The query is not valid JSON: {error}. Fix it.") from error
         return dict(parsed["query"]) if set(parsed) == {"query"} else parsed

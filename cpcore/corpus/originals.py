@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from cpcore.spec.decoding import open_text, read_at_most, suffix_of
+from cpcore.spec.decoding import Dialect, open_text, read_at_most, suffix_of
 from cpcore.spec.errors import InputError
 
 FIELDS = ("id", "text", "labels", "split")
@@ -40,7 +40,7 @@ def _read_post(path: Path, folder: Path) -> dict[str, Any]:
 
 def read_reuters(path: Path) -> Iterator[dict[str, Any]]:
     parser = _Stories(path)
-    with open_text(path, _ENCODING) as file:
+    with open_text(path, Dialect(_ENCODING)) as file:
         parser.feed(read_at_most(file, _MOST_SGML, path, "Give Reuters-21578's own files."))
     parser.refuse_open_story()
     if parser.rawdata.strip():

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from cpcore.spec.errors import InputError
 
-_LOCK, _STAGING = ".cpcore.lock", ".cpcore-publishing"
+_LOCK, _STAGING, _PART = ".cpcore.lock", ".cpcore-publishing", ".cpcore-part-"
 
 
 @contextmanager
@@ -18,7 +18,11 @@ def replacing(target: Path) -> Iterator[Path]:
     """A path to write a file or a folder to. It takes `target`'s place if the block succeeds."""
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".cpcore-", dir=target.parent) as scratch:
+    _clear_abandoned(target.parent)
+    with (
+        TemporaryDirectory(prefix=_PART, dir=target.parent) as scratch,
+        FileLock(Path(scratch, _LOCK)),
+    ):
         new, old = Path(scratch, "new" + target.suffix), Path(scratch, "old")
         yield new
         try:
@@ -29,6 +33,14 @@ def replacing(target: Path) -> Iterator[Path]:
             if old.exists() and not target.exists():
                 old.rename(target)
             raise
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """What a killed process was writing may hold the user's text. Its lock died with it."""
+    for lock in folder.glob(f"{_PART}*/{_LOCK}"):
+        with suppress(Timeout, OSError), FileLock(lock, blocking=False):
+            if not (lock.parent / "old").exists():  # It may be the only copy of a model.
+                shutil.rmtree(lock.parent)
 
 
 def lock_or_refuse(path: Path, busy: str) -> AbstractContextManager[object]:

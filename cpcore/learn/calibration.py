@@ -28,6 +28,7 @@ def inverse_temperature(logits: Floats, confidence: float) -> float:
     """The factor at which the softmax has this mean confidence."""
 
     def gap(log_factor: float) -> float:
-        return abs(softmax(np.exp(log_factor) * logits, axis=1).max(axis=1).mean() - confidence)
+        surest = softmax(np.exp(log_factor) * logits, axis=1).max(axis=1)
+        return abs(float(surest.mean()) - confidence)
 
     return float(np.exp(minimize_scalar(gap, bounds=(-3, 4), options={"xatol": 0.01}).x))

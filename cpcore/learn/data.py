@@ -63,7 +63,7 @@ class Answers:
         """The categories, and then fitting none."""
         return np.column_stack([self.topics, ~self.topics.any(axis=1)])
 
-    def only(self, kept: Flags) -> "Answers":
+    def only(self, kept: Flags | np.bool_) -> "Answers":
         return Answers(self.rows[kept], self.topics[kept])
 
 

@@ -30,7 +30,7 @@ def distil(data: TrainingData, labels: PseudoLabels, answers: Answers, seed: int
     logits = np.log(labels.probabilities + 1e-6)
     best = logits[:, :-1].argmax(axis=1)
     out_of_scope = np.clip(logits[:, -1] - logits[:, :-1].max(axis=1), -_SURE, _SURE)
-    familiar = data.embeddings and prototypes(data.embeddings, best, data.abundance)
+    familiar = prototypes(data.embeddings, best, data.abundance) if data.embeddings else None
     targets = _targets(data, labels, answers, out_of_scope, familiar)
     checked = np.arange(0, data.size, _HELD_OUT_EVERY)
     twice, sample = np.tile(checked, 2), logits[checked, :-1]

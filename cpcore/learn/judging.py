@@ -68,7 +68,7 @@ class Verdicts:
         # The judge likes some names whatever the text. Five average verdicts steady each mean.
         totals = np.nansum(self.logits, axis=0) + 5 * np.nanmean(self.logits)
         fair = (self.logits - _NAME_BIAS * totals / (asked.sum(axis=0) + 5)) / _TEMPERATURE
-        return np.where(asked, fair, np.nanmin(fair, axis=1, keepdims=True)).astype(np.float32)
+        return np.asarray(np.where(asked, fair, np.nanmin(fair, axis=1, keepdims=True)), np.float32)
 
     def regression(self, features: Floats, views: list[Floats], prior: list[float]) -> Regression:
         return Regression.fit(features, views, self.rows, self.log_likelihoods, prior, _PENALTIES)
@@ -77,4 +77,5 @@ class Verdicts:
         """Each document's logit for its best name, by ridge regression from the judged ones."""
         judged, best = features[self.rows], np.nanmax(self.logits, axis=1)
         gram = judged @ judged.T + np.eye(len(judged), dtype=np.float32)
-        return features @ (judged.T @ np.linalg.solve(gram, best - best.mean())) + best.mean()
+        direction = judged.T @ np.linalg.solve(gram, best - best.mean())
+        return np.asarray(features @ direction + best.mean())

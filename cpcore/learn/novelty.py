@@ -8,7 +8,7 @@ from cpcore.text.arrays import Floats, Integers, members_of, unit_rows
 
 _PROTOTYPES, _FEWEST_MORE, _TEXTS_EACH = 100, 5, 50
 _ROUNDS = 3
-_NOVEL = 2.3  # deviations below the usual cosine to the nearest prototype
+_NOVEL = 2.15  # deviations below the usual cosine to the nearest prototype
 _STEEPNESS = 2.5  # logits for each deviation
 _UNRELATED, _CLEARLY_NAMED = 0.03, 0.35  # cosines to a name
 _FEW_TEXTS = 100

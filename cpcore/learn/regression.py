@@ -5,7 +5,7 @@ An answer is a likelihood over the classes, so it may be sure, graded, or name s
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from scipy.optimize import minimize
@@ -52,11 +52,13 @@ class Regression:
         basis = np.linalg.qr(inputs.T)[0] if len(rows) < inputs.shape[1] else None
         inputs = inputs if basis is None else inputs @ basis
         sizes = (count, classes, inputs.shape[1] * classes)
-        deviations = np.repeat(np.float32(list(vars(penalties).values())) ** -0.5, sizes)
+        deviations = np.repeat(np.array(astuple(penalties), np.float32) ** -0.5, sizes)
 
         def unpack(point: Floats) -> Regression:
             parts = np.split(point.astype(np.float32) * deviations, np.cumsum(sizes)[:2])
-            return cls(np.float32(prior) + parts[0], parts[1], parts[2].reshape(-1, classes))
+            return cls(
+                np.array(prior, np.float32) + parts[0], parts[1], parts[2].reshape(-1, classes)
+            )
 
         def loss(point: Floats) -> tuple[float, Floats]:
             predicted = log_softmax(unpack(point).logits(inputs, seen) + selection, axis=1)

@@ -14,7 +14,7 @@ from cpcore.text.arrays import Floats, Integers, ranks_within
 
 Signals: TypeAlias = dict[str, Floats]
 
-_CORE = 0.2  # the share of a category's documents that are its clearest
+_CORE = 0.07  # the share of a category's documents that are its clearest
 _NO_CLUSTERS = 0.25  # an agreement at which the categories are not the corpus's clusters
 _FEW_TEXTS = 200  # too few to show regions
 _WIDE = 0.9  # a reach of label spreading that takes in a whole topic
@@ -71,12 +71,13 @@ class Witnesses:
             return np.asarray(trust * space.spread(gaps[:, None], _WIDE)[:, 0])
 
         nearness, mentions = own(name_cosines(space)), own((data.validated > 0).astype(np.float32))
-        clarity = sum(x / (x.std() + 1e-6) for x in (nearness, np.log(mentions + 0.03)))
+        clarity = np.sum([x / (x.std() + 1e-6) for x in (nearness, np.log(mentions + 0.03))], 0)
         cores = np.eye(data.categories, dtype=np.float32)[best]
         cores *= (clarity >= _edge_of_core(clarity, best))[:, None]
         signals = {
             "bias": np.ones(data.size, np.float32),
             "far_from_core": shortfall(own(space.centroid_cosines(cores))),
+            "fewer_mentions": shortfall(mentions),
             "list_has_gaps": np.full(data.size, shortfall(nearness).mean()),
         }
         if self.verdicts:

@@ -62,14 +62,15 @@ def _by_names(space: Space, matches: Floats) -> Floats:
     data, cosines = space.data, name_cosines(space)
     by_topic = data.abundance * standardise(space.documents_in_lsa @ space.lsa(data.names).T)
     if not data.embeddings:
-        return by_topic + data.abundance * standardise(cosines) + (1.4 - data.abundance) * matches
+        by_rules = data.abundance * standardise(cosines)
+        return np.asarray(by_topic + by_rules + (1 + _MATCHES - data.abundance) * matches)
     idf = data.idf * data.is_content
     overlap = weigh(data.counts, idf) @ weigh(data.names, idf).T
     # Words mislead where names share them, as `card` does in a bank.
     pointed_to = np.diff(overlap.indptr)
     exclusiveness = float((pointed_to == 1).sum() + 1) / float((pointed_to > 0).sum() + 1)
     usual = cosines.sum(axis=0) / (data.size + 10)
-    return (
+    return np.asarray(
         standardise(cosines - _HUBNESS * usual)
         + _WORDS * exclusiveness * standardise(overlap.toarray())
         + data.fullness * (_TOPIC * by_topic + _MATCHES * matches)

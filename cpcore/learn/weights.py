@@ -10,10 +10,11 @@ WEIGHTS: dict[str, dict[str, dict[str, float]]] = {
             "judge_against_names": 0.57,
         },
         "scope": {
-            "bias": -4.57,
-            "far_from_core": 4.62,
-            "list_has_gaps": 2.52,
-            "judged_below_core": 1.05,
+            "bias": -5.86,
+            "far_from_core": 3.49,
+            "fewer_mentions": 1.61,
+            "list_has_gaps": 3.41,
+            "judged_below_core": 0.9,
         },
         "accuracy": {"bias": -0.4, "confidence": 0.94, "agreement": 0.3, "judge_agrees": 0.23},
         "lone": {
@@ -27,7 +28,12 @@ WEIGHTS: dict[str, dict[str, dict[str, float]]] = {
     },
     "encoder": {
         "categories": {"names": 0.59, "self_training": 1.84, "size": 0.61},
-        "scope": {"bias": -3.03, "far_from_core": 5.95, "list_has_gaps": 2.43},
+        "scope": {
+            "bias": -4.24,
+            "far_from_core": 4.65,
+            "fewer_mentions": 1.79,
+            "list_has_gaps": 3.3,
+        },
         "accuracy": {"bias": -0.07, "confidence": 0.89, "agreement": 0.13},
         "lone": {
             "bias": 1.33,

@@ -15,6 +15,7 @@ from cpcore.corpus.formats import is_table, read_rows
 from cpcore.files import local_copy
 from cpcore.lexicon.names import ALTERNATIVES, STEP
 from cpcore.lexicon.records import USER, WIKIPEDIA, ListedRule, Rule
+from cpcore.spec.decoding import DETECT, Dialect
 from cpcore.spec.errors import InputError
 from cpcore.spec.taxonomy import Taxonomy
 from cpcore.spec.yaml_files import read_text
@@ -39,12 +40,16 @@ def name_key(name: str) -> str:
     return re.sub("ie$", "y", singular)
 
 
-def read_rules(locations: Iterable[str], taxonomy: Taxonomy) -> tuple[ListedRule, ...]:
+def read_rules(
+    locations: Iterable[str], taxonomy: Taxonomy, dialect: Dialect = DETECT
+) -> tuple[ListedRule, ...]:
     """The rules of these categories, in an order that the files' own does not change."""
     rules: set[ListedRule] = set()
     for location in locations:
         with local_copy(location) as path:
-            rules.update((_of_base if _is_base(path) else _of_user)(path, taxonomy))
+            rules.update(
+                _of_base(path, taxonomy) if _is_base(path) else _of_user(path, taxonomy, dialect)
+            )
     rank = {kind: number for number, kind in enumerate((USER, *WIKIPEDIA_KINDS))}
     return tuple(sorted(rules, key=lambda rule: (rank.get(rule.kind, len(rank)), rule)))
 
@@ -89,10 +94,10 @@ def _of_base(path: Path, taxonomy: Taxonomy) -> Iterator[ListedRule]:
                     yield ListedRule(category, row["term"], row["kind"], WIKIPEDIA)
 
 
-def _of_user(path: Path, taxonomy: Taxonomy) -> Iterator[ListedRule]:
+def _of_user(path: Path, taxonomy: Taxonomy, dialect: Dialect) -> Iterator[ListedRule]:
     topics = {topic.id for topic in taxonomy.topics}
     count = 0
-    pairs = _rows(path) if is_table(path) else _lines(path)
+    pairs = (_rows if is_table(path) else _lines)(path, dialect)
     for count, (place, words, category) in enumerate(pairs, start=1):
         if count > MAX_RULES:
             raise InputError(f"{path} has more than {MAX_RULES:,} rules. Give fewer.")
@@ -109,17 +114,17 @@ def _of_user(path: Path, taxonomy: Taxonomy) -> Iterator[ListedRule]:
         raise InputError(f"{path} has no rules. Write `term -> category` on each line.")
 
 
-def _rows(path: Path) -> Iterator[tuple[str, str, str]]:
+def _rows(path: Path, dialect: Dialect) -> Iterator[tuple[str, str, str]]:
     mend = "A table of rules has the columns `term` and `category`."
-    rows = read_rows(path, Columns(dict.fromkeys(("term", "category"), mend)))
+    rows = read_rows(path, Columns(dict.fromkeys(("term", "category"), mend)), dialect)
     for number, row in enumerate(rows, start=1):
         words, category = (" ".join(as_text(row[name]).split()) for name in ("term", "category"))
         if words or category:
             yield f"Rule {number} of {path}", words, category
 
 
-def _lines(path: Path) -> Iterator[tuple[str, str, str]]:
-    for number, line in enumerate(read_text(path, "rules").splitlines(), start=1):
+def _lines(path: Path, dialect: Dialect) -> Iterator[tuple[str, str, str]]:
+    for number, line in enumerate(read_text(path, "rules", dialect).splitlines(), start=1):
         if not line.strip() or line.lstrip().startswith("# "):
             continue
         place, sides = f"Line {number} of {path}", _ARROW.split(line)

@@ -52,12 +52,12 @@ def abstain(
 ) -> Abstentions:
     """`answers` says which texts have an answer, and their topics."""
     known, topics = answers
-    probability, novelty = scores.out_of_scope, np.zeros(len(corpus))
-    unreadable = excluded = np.zeros(len(corpus), bool)
+    probability, novelty = scores.out_of_scope, 0 * scores.out_of_scope
+    included, excluded = (scores.cues > 0).any(axis=1), (scores.cues < 0).all(axis=1)
+    unreadable = np.zeros(len(corpus), bool)
     if student := model.student:
         rarities = rarity(corpus, student.idf)
         unreadable = (rarities > student.rarest) | (np.diff(corpus.offsets) == 0)
-        included, excluded = (scores.cues > 0).any(axis=1), (scores.cues < 0).all(axis=1)
         novelty = _novelty(model, scores, np.where(unreadable, 0, rarities))
         # Each is a way to fit nothing, so their odds add up.
         odds = sum(each / np.maximum(1 - each, 1e-12) for each in (probability, novelty))

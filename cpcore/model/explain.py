@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from cpcore.corpus.documents import MemorySource, as_text
+from cpcore.corpus.documents import MemorySource, join_text
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
+from cpcore.text.markup import without_markup
 from cpcore.text.terms import spell
 from cpcore.text.tokens import split_sentences
+
+_MOST_REMOVED = 20
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,11 @@ class Explanation:
     chances: dict[str, float]  # the likeliest first
     matches: list[Match]  # the weightiest first
     reason: str | None  # why there is no label, or why a catch-all has the text
+    removed: list[str]  # what cleaning set aside
 
 
 def explain_text(model: Model, text: str) -> Explanation:
-    text = as_text(text)
+    text = join_text([text])
     predictions = predict_batch(model, next(MemorySource([text]).batches()))
     row = predictions.table.drop_columns("id").to_pylist()[0]
     chances = sorted(
@@ -52,7 +56,20 @@ def explain_text(model: Model, text: str) -> Explanation:
     abstentions = predictions.abstentions
     [reason] = abstentions.explained(~abstentions.fits | (row["label"] is None))
     matches = _matches(model, text)
-    return Explanation(**row, chances=dict(chances), matches=matches, reason=reason and str(reason))
+    return Explanation(
+        **row,
+        chances=dict(chances),
+        matches=matches,
+        reason=reason and str(reason),
+        removed=_removed(model, text),
+    )
+
+
+def _removed(model: Model, text: str) -> list[str]:
+    plain, own = without_markup([text])[0].as_py(), model.part([text]).own[0].as_py()
+    kept = set(split_sentences(own))
+    gone = [each for each in split_sentences(plain) if each not in kept and each.strip() not in own]
+    return ["markup or mail headers"] * (plain.split() != text.split()) + gone[:_MOST_REMOVED]
 
 
 def _matches(model: Model, text: str) -> list[Match]:

@@ -47,6 +47,7 @@ class About:
     unsupported: tuple[str, ...] = ()  # the categories that the corpus hardly has
     recognised: str | None = None  # the language, where it was not given and is not English
     foreign: int = 0  # how many texts of an English sample were in other languages
+    integer_ids: bool = False  # Python gave them as integers, and gets them back so
 
     @property
     def notes(self) -> list[str]:

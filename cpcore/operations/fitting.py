@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from cpcore.corpus.category_files import read_categories
-from cpcore.corpus.documents import Source
+from cpcore.corpus.documents import FileSource, Source
 from cpcore.corpus.examples import Example, read_examples
 from cpcore.files import Folder
 from cpcore.lexicon.records import ListedRule
@@ -18,6 +18,7 @@ from cpcore.pipeline.job import Job, Shard
 from cpcore.pipeline.runner import advance, check_job, run_shard, stage_key
 from cpcore.pipeline.store import Store
 from cpcore.spec.categories import load_categories
+from cpcore.spec.decoding import DETECT
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import CHOICES, Settings
 from cpcore.spec.stages import stages_for
@@ -36,12 +37,15 @@ class Fit:
 
     def start(self, documents: Source, store: str, folder: Folder, **more: Any) -> list[Reference]:
         """Read all of the user's files. No later task opens them."""
-        categories = read_categories(self.categories)
+        dialect = documents.dialect.of_other_tables if isinstance(documents, FileSource) else DETECT
+        categories = read_categories(self.categories, dialect)
         taxonomy = Taxonomy(categories)
         examples = (
-            read_examples(self.examples, taxonomy, self.text_columns) if self.examples else ()
+            read_examples(self.examples, taxonomy, self.text_columns, dialect)
+            if self.examples
+            else ()
         )
-        rules = read_rules(self.rules, taxonomy)
+        rules = read_rules(self.rules, taxonomy, dialect)
         job = Job(documents, categories, self.settings, None, examples, rules)
         check_job(job)
         advance(job, Store(store), stages_for(self.settings.preset, "ingest"), self.shards)

@@ -1,5 +1,6 @@
 """`cpcore run` as tasks: the ends of it that are not stages."""
 
+import logging
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,12 +16,15 @@ from cpcore.operations.fitting import Fit, run_through
 from cpcore.operations.sources import open_sink, whole_source
 from cpcore.operations.work import REPORT, Connect, Reference, new_folder, read_plan
 from cpcore.pipeline.artifacts import Artifacts
-from cpcore.pipeline.publish import RunFolder, against_gold, find_gold, write_labels
+from cpcore.pipeline.publish import RunFolder, against_gold, find_gold, input_notes, write_labels
+from cpcore.pipeline.store import Store
 from cpcore.spec.jobs import SinkSpec, SourceSpec
 from cpcore.spec.locations import is_url
 
 if TYPE_CHECKING:
     from cpcore.evaluation import Evaluation
+
+log = logging.getLogger(__name__)
 
 
 def start(
@@ -64,7 +68,10 @@ def publish(reference: Reference, connect: Connect) -> None:
             Folder(reference["folder"]).write(REPORT, results.report.read_bytes())
             stamp = Stamp.from_now(model_version(results.model))
         if is_url(plan["out"]):
-            Folder(plan["out"]).upload(results.path)
+            Folder(plan["out"]).replace(results.names, results.path)
+    Store(plan["store"]).keep_only(given.finished.values())
+    for note in (*input_notes(given), *given.model.about.notes):
+        log.info(note)
     if plan["sink"]:
         sink = open_sink(SinkSpec(**plan["sink"]), _source(plan), connect)
         write_labels(given, sink, stamp, Folder(reference["folder"]))

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from cpcore.corpus.dated_files import DatedFiles
 from cpcore.corpus.documents import FileSource
-from cpcore.corpus.grids import Dialect
 from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
 from cpcore.files import local_copy
 from cpcore.operations.work import Connect
+from cpcore.spec.decoding import Dialect
 from cpcore.spec.jobs import JobSpec, SinkSpec, SourceSpec
 from cpcore.spec.times import Window
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.corpus.documents import checked_batches
+from cpcore.corpus.documents import FileSource, checked_batches
 from cpcore.corpus.sample import sample_texts
 from cpcore.neural.encoder import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
@@ -24,7 +24,10 @@ _ENCODE_BATCH = 1_024
 
 
 def ingest(given: Artifacts, _shard: Shard) -> Output:
-    return (("documents", batch) for batch in checked_batches(given.job.documents))
+    source = given.job.documents
+    yield from (("documents", batch) for batch in checked_batches(source))
+    notes = [source.account.note(source.text_columns)] if isinstance(source, FileSource) else []
+    yield "notes", pa.table({"note": pa.array(notes, pa.string())})
 
 
 def sample(given: Artifacts, _shard: Shard) -> Output:

@@ -1,6 +1,7 @@
 """Copy a finished run's results out of the store, to where the user asked for them."""
 
 import json
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -52,13 +53,18 @@ class RunFolder:
         return list(dict.fromkeys(["predictions.parquet", self.predictions.name]))
 
     @property
+    def names(self) -> list[str]:
+        """Of all its results. The report comes last."""
+        return [_MODEL, *self._files]
+
+    @property
     def _files(self) -> list[str]:
         return [*self._tables, _SUGGESTIONS, _REPORT]
 
     @contextmanager
     def held(self, *inputs: Path) -> Iterator[None]:
         """Refuse, before any work, a folder in which publishing would fail or lose something."""
-        for name in (_MODEL, *self._files):
+        for name in self.names:
             check_output(self.path / name, *inputs)
         with holding(self.path):
             check_model_path(self.model)
@@ -83,13 +89,27 @@ class RunFolder:
     ) -> None:
         overview = overview_of(given)
         page = render_report(summary_of(given), given.model.about, overview, evaluation, self.texts)
-        with replacing_all(self.path, [_MODEL, *self._files]) as new:
+        with replacing_all(self.path, self.names) as new:
             save_model(given.model, new / _MODEL)
             for name in self._tables:
                 write_predictions(given["predict"].batches("predictions"), new / name, kept_from)
             suggestions = as_categories(overview["suggestions"], self.texts)
             (new / _SUGGESTIONS).write_text(suggestions, encoding="utf-8")
             (new / _REPORT).write_text(page, encoding="utf-8")
+
+
+def input_notes(given: Artifacts) -> list[str]:
+    """What was read, and what was removed or set aside."""
+    notes: list[str] = given["ingest"].table("notes")["note"].to_pylist()
+    if (trimmer := given.model.trimmer) and (removed := trimmer.boilerplate):
+        shown = ", ".join(
+            repr(textwrap.shorten(each, 70, placeholder="...")) for each in removed[:3]
+        )
+        more = f" and {len(removed) - 3:,} more" * (len(removed) > 3)
+        notes.append(f"Removed as boilerplate: {shown}{more}.")
+    if catch_alls := given.job.taxonomy.catch_alls.values():
+        notes.append(f"Catch-alls, for what fits nothing else: {', '.join(catch_alls)}.")
+    return notes
 
 
 def summary_of(given: Artifacts) -> Summary:

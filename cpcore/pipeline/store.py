@@ -6,6 +6,7 @@ The manifest comes last, so an artifact with no manifest is not done.
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from cpcore.text.arrays import Tables
 Output: TypeAlias = Iterable[tuple[str, pa.Table]]  # a name that comes again appends to its table
 
 _MANIFEST = "manifest.json"
+_KEY = re.compile("[0-9a-f]{24}")
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,14 @@ class Store:
     def finished(self, key: str) -> Artifact | None:
         parts = _read_list(self._root / key, _MANIFEST)
         return None if parts is None else Artifact(self._root / key, parts)
+
+    def keep_only(self, kept: Iterable[Artifact]) -> None:
+        """Delete all other artifacts. They hold the text of documents that may be gone."""
+        urls = {artifact.folder.url for artifact in kept}
+        for stage in (self._root / name for name in self._root.names() if name.isidentifier()):
+            for key in filter(_KEY.fullmatch, stage.names()):
+                if (stage / key).url not in urls:
+                    stage.remove(key)
 
     def has_shard(self, key: str, shard: Shard) -> bool:
         return _read_list(self._root / key, f"{_name(shard)}.json") is not None

@@ -10,6 +10,7 @@ from cpcore.corpus.outputs import check_output, replacing
 from cpcore.corpus.writers import check_table_path, write_table
 from cpcore.report.html import render
 from cpcore.spec.errors import InputError
+from cpcore.text.markup import without_markup
 
 _MOST_SHOWN = 20_000  # texts in all, so that the page opens quickly
 
@@ -42,7 +43,8 @@ def render_clusters(texts: pa.Table, summaries: pa.Table) -> str:
     """The tables are of `TEXTS` and `SUMMARIES`, in one order."""
     groups: dict[str, dict[str | None, _Cluster]] = defaultdict(lambda: defaultdict(_Cluster))
     each = max(_MOST_SHOWN // max(len(summaries["cluster"].unique()), 1), 1)
-    given = zip(texts["group"].to_pylist(), texts["text"].to_pylist(), strict=True)
+    words = without_markup(texts["text"].combine_chunks())
+    given = zip(texts["group"].to_pylist(), words.to_pylist(), strict=True)
     for (group, text), row in zip(given, summaries.to_pylist(), strict=True):
         cluster = groups[group or ""][row["cluster"]]
         cluster.label, cluster.size = row["cluster_label"], cluster.size + 1

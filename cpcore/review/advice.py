@@ -96,7 +96,7 @@ def _fill_workbook(sheet: Path, update: Callable[[Row], dict[str, str]]) -> int:
         places: dict[str, int] = {}
         for cells in page.iter_rows():
             values = [unescape(as_text(cell.value)) for cell in cells]
-            if not places and _COLUMNS.named_in(values) == len(_COLUMNS.required):
+            if not places and _COLUMNS.named_in(values) >= len(_COLUMNS.required):
                 found = Columns(_COLUMNS.required, _COLUMNS.optional).find(values, sheet)
                 places = {name: values.index(column) for name, column in found.items()}
             elif places and (changes := update({name: values[at] for name, at in places.items()})):

@@ -4,7 +4,7 @@ import json
 import os
 from urllib.parse import urlsplit
 
-from cpcore.review.sheet import NONE
+from cpcore.corpus.examples import NONE
 from cpcore.spec.errors import InputError, ServerError
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.taxonomy import Taxonomy

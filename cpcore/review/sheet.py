@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from cpcore.corpus.documents import DOCUMENTS, Source, checked_batches
-from cpcore.corpus.examples import AGREE, SUGGESTED
+from cpcore.corpus.examples import AGREE, NONE, SUGGESTED
 from cpcore.corpus.sample import MOST_CHARACTERS_EACH, sample_texts
 from cpcore.corpus.writers import EXCEL_CHARACTERS
 from cpcore.model.fitted import Model
@@ -19,7 +19,7 @@ from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Limits
 from cpcore.text.arrays import Floats, Integers, centred, idf_of, weigh
 
-NONE, LABELLED_BY = "none", "labelled_by"
+LABELLED_BY = "labelled_by"
 _POOL = Limits(documents=12_000, characters=8_000_000)
 _DOUBT = 1.0
 

@@ -1,6 +1,7 @@
 """What the indices behind a name hold."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Any
 
 from cpcore.server.client import Json, Server
@@ -25,6 +26,25 @@ def field_types(mapping: Json, prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, field in mapping.get("properties", {}).items():
         yield prefix + name, field.get("type", "object")
         yield from field_types(field, f"{prefix}{name}.")
+
+
+def is_kept_in_source(mapping: Json, path: str) -> bool:
+    """By the `_source` filters. A pattern that matches an object takes in all its fields."""
+    source, steps = mapping.get("_source", {}), path.split(".")
+    prefixes = [".".join(steps[:end]) for end in range(1, len(steps) + 1)]
+
+    def matches(patterns: list[str]) -> bool:
+        return any(fnmatchcase(prefix, pattern) for prefix in prefixes for pattern in patterns)
+
+    included = matches(source.get("includes") or ["*"])
+    return source.get("enabled", True) and included and not matches(source.get("excludes", []))
+
+
+def copy_targets(mapping: Json) -> Iterator[str]:
+    for field in mapping.get("properties", {}).values():
+        targets = field.get("copy_to", [])
+        yield from [targets] if isinstance(targets, str) else targets
+        yield from copy_targets(field)
 
 
 def values_at(source: Any, path: str) -> list[Any]:

@@ -1,20 +1,17 @@
 """Categories, as users give them in a file or in Python."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import yaml
-
+from cpcore.spec.category_lists import read_entries
 from cpcore.spec.errors import InputError
-from cpcore.spec.yaml_files import TextLoader, lower_keys, read_text
+from cpcore.spec.yaml_files import lower_keys
 
 MAX_CATEGORIES = 2_000
-_YAML_LIST = re.compile(r"^\s*(categories\s*:|-\s+\S)", re.MULTILINE | re.IGNORECASE)
 LISTS = {"aliases", "senses", "include", "exclude"}
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False, "": None}
 
@@ -49,7 +46,7 @@ def load_categories(source: CategoryList) -> tuple[Category, ...]:
     """Read and check a file or a list. The result is in id order, so input order never counts."""
     if isinstance(source, Mapping):
         source = [{"id": key, "name": name} for key, name in source.items()]
-    entries = _read_entries(Path(source)) if isinstance(source, str | os.PathLike) else list(source)
+    entries = read_entries(Path(source)) if isinstance(source, str | os.PathLike) else list(source)
     if not entries:
         raise InputError("The category list is empty. Give at least one name.")
     if len(entries) > MAX_CATEGORIES:
@@ -61,23 +58,6 @@ def load_categories(source: CategoryList) -> tuple[Category, ...]:
     categories = _told_apart_by_parent(categories)
     _refuse_duplicates(categories)
     return tuple(sorted(categories, key=lambda category: category.id))
-
-
-def _read_entries(path: Path) -> list[Any]:
-    content = read_text(path, "categories")
-    if {".yaml", ".yml", ".json"}.isdisjoint(
-        map(str.lower, path.suffixes)
-    ) and not _YAML_LIST.search(content):
-        return [line for line in content.splitlines() if line.strip()]
-    try:
-        parsed = yaml.load(content, Loader=TextLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML. Mend this: {error}") from error
-    if isinstance(parsed, dict):
-        parsed = lower_keys(parsed).get("categories", parsed)
-    if parsed is not None and not isinstance(parsed, list):
-        raise InputError(f"{path} holds no list. Write `categories:`, then `- name: ...` for each.")
-    return parsed or []
 
 
 def _parse(entry: Any, number: int) -> Category:

@@ -1,15 +1,18 @@
 """Open users' files as bytes or as text, compressed or not."""
 
 import io
+import lzma
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO, TextIO
 from zipfile import BadZipFile, ZipFile
 
-import chardet
 from fsspec.compression import compr
 from fsspec.utils import infer_compression
+from zstandard import ZstdError
 
 from cpcore.spec.errors import InputError
 
@@ -20,6 +23,34 @@ _DETECTED = (
     *("cp932", "cp949", "gb18030", "big5"),
 )
 _SAMPLE_BYTES = 1 << 20
+_DAMAGED = (OSError, EOFError, BadZipFile, lzma.LZMAError, zlib.error, ZstdError)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the user says of a text file. None has it detected."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    is_binding: bool = True
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError as error:
+            raise InputError(f"Unknown encoding {self.encoding!r}. Try utf-8 or cp1252.") from error
+        if self.separator and self.separator.lower() in {"tab", r"\t"}:
+            object.__setattr__(self, "separator", "\t")
+        if self.separator and (len(self.separator) > 1 or self.separator in '"\r\n'):
+            raise InputError(f"The separator is {self.separator!r}. Give one character, or `tab`.")
+
+    @property
+    def of_other_tables(self) -> "Dialect":
+        """It yields to a file that is plainly otherwise, as a sheet that cpcore wrote may be."""
+        return replace(self, is_binding=False)
+
+
+DETECT = Dialect()
 
 
 def suffix_of(path: Path) -> str:
@@ -38,24 +69,52 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
-    """Open `path` in `encoding`, or in the one detected. Every line end reads as a line feed."""
-    if encoding is None:
-        with open_bytes(path) as file:
-            sample = file.read(_SAMPLE_BYTES)
-        detected = chardet.detect(
-            sample, max_bytes=_SAMPLE_BYTES, include_encodings=_DETECTED, no_match_encoding="utf-8"
-        )
-        # What follows a sample of plain ASCII is read as UTF-8, which fails rather than garbles.
-        encoding = None if detected["encoding"] == "ascii" else detected["encoding"]
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding or "utf-8") as text:
-        yield text
+def open_text(path: Path, dialect: Dialect = DETECT) -> Iterator[TextIO]:
+    """Every line end reads as a line feed."""
+    encoding = dialect.encoding if dialect.is_binding else None
+    encoding = encoding or _detect(path, dialect.encoding)
+    try:
+        with open_bytes(path) as file, io.TextIOWrapper(file, encoding) as text:
+            yield text
+    except UnicodeError as error:
+        with open_bytes(path) as file, io.TextIOWrapper(file, encoding, "replace") as text:
+            lines = enumerate(iter(lambda: text.readline(1 << 26), ""), start=1)
+            number = next((number for number, line in lines if "\ufffd" in line), 1)
+        raise InputError(
+            f"Line {number} of {path} is not {encoding} text. Fix that line, save the file as "
+            "UTF-8, or name its --encoding."
+        ) from error
 
 
-def read_at_most(file: TextIO, characters: int, path: Path, mend: str) -> str:
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Names the file in any fault of reading it."""
+    try:
+        yield
+    except _DAMAGED as error:
+        raise InputError(f"Cannot read {path}: {error}. Check it, or export it again.") from error
+
+
+def _detect(path: Path, likely: str | None) -> str:
+    with open_bytes(path) as file:
+        sample = file.read(_SAMPLE_BYTES)
+    # A detector takes UTF-8 with one stray byte for a code page, and garbles all its accents.
+    as_utf8 = sample.decode(errors="replace")
+    strays, plain = as_utf8.count("\ufffd"), len(as_utf8.encode("ascii", "ignore"))
+    if b"\0" not in sample and len(as_utf8) - plain >= 2 * strays:
+        return "utf-8-sig" if plain < len(as_utf8) or not likely else likely
+    import chardet  # It is slow to import, and most files are UTF-8.
+
+    found = chardet.detect(
+        sample, max_bytes=_SAMPLE_BYTES, include_encodings=_DETECTED, no_match_encoding="utf-8"
+    )["encoding"]
+    return found if found and (found.startswith("utf-16") or not likely) else likely or "utf-8"
+
+
+def read_at_most(file: TextIO, characters: int, path: Path, fix: str) -> str:
     """A compressed file may be far larger than it looks."""
     if len(content := file.read(characters + 1)) > characters:
-        raise InputError(f"{path} has more than the limit of {characters:,} characters. {mend}")
+        raise InputError(f"{path} has more than the limit of {characters:,} characters. {fix}")
     return content
 
 

@@ -1,4 +1,4 @@
-"""Errors that a user can mend. Each message names the cause and the mend."""
+"""Errors that a user can fix. Each message names the cause and the fix."""
 
 
 class CpcoreError(Exception):
@@ -14,7 +14,7 @@ class ModelError(CpcoreError):
 
 
 class EncoderError(CpcoreError):
-    """The sentence encoder cannot be fetched, or is not the one that the model names."""
+    """The encoder or the judge cannot be fetched, or is not the one that the model names."""
 
 
 class ServerError(CpcoreError):
@@ -31,3 +31,7 @@ class StorageError(CpcoreError):
 
 class GateError(CpcoreError):
     """A trained model may not go live."""
+
+
+class Note(UserWarning):
+    """Something that a user should know, and that stops nothing."""

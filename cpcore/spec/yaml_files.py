@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from cpcore.spec.decoding import DETECT, Dialect, open_text, read_at_most
 from cpcore.spec.errors import InputError
 
 _MOST_CHARACTERS = 4_000_000
@@ -33,6 +34,13 @@ class TextLoader(yaml.SafeLoader):
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
         return node
 
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        node = super().compose_scalar_node(anchor)
+        if not node.style and " - " in node.value and node.end_mark.line > node.start_mark.line:
+            problem = "an indented list would become part of this value (give children a `parent`)"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+        return node
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):
@@ -46,17 +54,13 @@ TextLoader.yaml_implicit_resolvers = {}
 TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(~|null|)$"), None)
 
 
-def read_text(path: Path, kind: str) -> str:
-    from cpcore.spec.decoding import open_text, read_at_most
-
+def read_text(path: Path, kind: str, dialect: Dialect = DETECT) -> str:
     try:
-        with open_text(path) as file:
+        with open_text(path, dialect) as file:
             return read_at_most(file, _MOST_CHARACTERS, path, f"Check that it is the {kind} file.")
     except (OSError, EOFError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read the {kind} file {path}: {cause}. Check the path.") from error
-    except UnicodeError as error:
-        raise InputError(f"{path} is not a text file. Save it as UTF-8 text or YAML.") from error
 
 
 def lower_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:

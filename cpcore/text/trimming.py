@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
+from itertools import takewhile
 from typing import Self
 
 import numpy as np
@@ -27,8 +27,9 @@ _SIGN_OFF = r"(?:(?:best|kind|warm) (?:regards|wishes)|regards|(?:yours )?sincer
 _SIGN_OFF += r"|thanks|thank you)"
 _NAME = r"\pL[^\s?!]*(?: \pL[^\s?!]*){0,2}"
 # Only a few lines may follow, so a rule in the middle of a text cuts nothing.
+_RULED_OFF = r"\n--[ \t\r]*(?:\n.*){1,8}\s*$"
 _SIGNATURE = (
-    r"\n--[ \t\r]*(?:\n.*){1,8}\s*$"
+    r"\n-- [ \t\r]*(?:\n.*){1,8}\s*$"
     rf"|(?i:\n[ \t]*{_SIGN_OFF},?[ \t\r]*\n\s*{_NAME}[ \t\r]*(?:\n[^\n?]*){{0,5}}$)"
     r"|(?i:\n[ \t]*sent from my [\w ]+\s*$)"
 )
@@ -39,7 +40,7 @@ _NOTHING = pa.scalar("", pa.large_string())
 _QUOTED_TERMS, _QUOTED_TEXT = 0.8, 0.5  # the most that a quote weighs beside the own text
 _BARE = 20  # characters
 _TEXTS, _CHARACTERS = 5_000, 20_000
-_FEWEST_WORDS = 5
+_FEWEST_WORDS, _FOOTER_WORDS = 5, 12
 _FEWEST_REPEATS, _LEAST_SHARE = 10, 0.01
 _LONGEST_SENTENCE, _MOST_BYTES = 1_000, 50_000  # RE2 refuses a pattern that is much larger
 
@@ -85,29 +86,28 @@ class Trimmer:
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> Self:
-        """Boilerplate is a line or a sentence that many texts repeat beside words of their own."""
+        """Boilerplate is repeated beside words of a text's own: in most texts, or as a long footer.
+
+        Any other repeated sentence may be what tells categories apart, as a form's subject does.
+        """
         sample = [text[:_CHARACTERS] for text in cls(()).part(texts[:_TEXTS]).own.to_pylist()]
-        split = [set(map(str.strip, _SENTENCE_BREAK.split(text))) for text in sample]
-        units = [
-            sentences.union(map(str.strip, text.split("\n")))
-            for text, sentences in zip(sample, split, strict=True)
-        ]
-        repeats = Counter(unit for own in units for unit in own)
+        split = list(map(_sentences, sample))
+        repeats = Counter(sentence for own in split for sentence in set(own))
         enough = max(_FEWEST_REPEATS, _LEAST_SHARE * len(sample))
-        beside: dict[str, list[int]] = {
-            sentence: []
-            for sentence, count in repeats.items()
-            if count >= enough
-            and len(sentence.split()) >= _FEWEST_WORDS
-            and len(sentence) <= _LONGEST_SENTENCE
-        }
-        for sentences, candidates in zip(split, units, strict=True):
-            if repeated := [unit for unit in candidates if unit in beside]:
-                own = sum(len(each.split()) for each in sentences if repeats[each] < enough)
-                for sentence in repeated:
-                    beside[sentence].append(own)
-        # A form's fixed sentences, with only a number or a name filled in, are all that it says.
-        found = [sentence for sentence, own in beside.items() if median(own) >= _FEWEST_WORDS]
+        beside_own, in_footer = Counter[str](), Counter[str]()
+        for sentences in split:
+            repeated = {each for each in sentences if repeats[each] >= enough}
+            # A form's fixed sentences, with only a number filled in, are all that it says.
+            if repeated and _words(set(sentences) - repeated) >= _FEWEST_WORDS:
+                beside_own.update(repeated)
+                footer = set(takewhile(repeated.__contains__, reversed(sentences)))
+                in_footer.update(footer if _words(footer) >= _FOOTER_WORDS else ())
+        found = [
+            sentence
+            for sentence, count in beside_own.items()
+            if 2 * in_footer[sentence] > repeats[sentence] or 2 * count > len(sample)
+        ]
+        found = _worth_removing(set(found), sample)
         found.sort(key=lambda sentence: (-repeats[sentence], sentence))
         kept = np.searchsorted(np.cumsum([len(each.encode()) for each in found]), _MOST_BYTES)
         return cls(tuple(sorted(found[:kept], key=lambda each: (-len(each), each))))
@@ -134,6 +134,25 @@ class Trimmer:
         return cls(tuple(table["sentence"].to_pylist()))
 
 
+def _words(sentences: Iterable[str]) -> int:
+    return sum(len(sentence.split()) for sentence in sentences)
+
+
+def _worth_removing(sentences: set[str], sample: list[str]) -> list[str]:
+    """With the repeated lines that are made of them. A short one alone may be a text's own."""
+    lines = Counter(line.strip() for text in sample * bool(sentences) for line in text.split("\n"))
+    found = sentences | {
+        line
+        for line, count in lines.items()
+        if count >= _FEWEST_REPEATS and sentences.issuperset(_sentences(line))
+    }
+    return [x for x in found if _words([x]) >= _FEWEST_WORDS and len(x) <= _LONGEST_SENTENCE]
+
+
+def _sentences(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, _SENTENCE_BREAK.split(text))))
+
+
 def _with_context(own: str, quoted: str) -> str:
     # Under a bare `FYI, see below`, the quote is the message.
     allowed = len(quoted) if len(own) < _BARE else int(_QUOTED_TEXT * len(own))
@@ -141,11 +160,17 @@ def _with_context(own: str, quoted: str) -> str:
 
 
 def _unsigned(texts: pa.Array) -> pa.Array:
+    """What follows a greeting alone is the message, and so is more than came before a rule."""
     texts = pc.utf8_rtrim_whitespace(texts)
-    body = pc.utf8_slice_codeunits(texts, 0, -_SIGNATURE_CHARACTERS)
-    return _joined(
-        body, _remove(_SIGNATURE, pc.utf8_slice_codeunits(texts, -_SIGNATURE_CHARACTERS))
-    )
+    for pattern, least_share in ((_SIGNATURE, 0), (_RULED_OFF, 0.5)):
+        body = pc.utf8_slice_codeunits(texts, 0, -_SIGNATURE_CHARACTERS)
+        ending = pc.utf8_slice_codeunits(texts, -_SIGNATURE_CHARACTERS)
+        cut = _joined(body, _remove(pattern, ending))
+        left, whole = (pc.binary_length(each).to_numpy() for each in (cut, texts))
+        texts = pc.if_else(
+            left >= np.maximum(least_share * whole, np.minimum(_BARE, whole / 2)), cut, texts
+        )
+    return texts
 
 
 def _joined(first: pa.Array, second: pa.Array) -> pa.Array:

@@ -31,6 +31,25 @@ def test_it_reads_past_the_servers_result_window(server, search, index, monkeypa
     assert search("GET", "_search/point_in_time/_all")["pits"] == []
 
 
+@pytest.mark.parametrize(
+    ("mapping", "document"),
+    [
+        ({"_source": {"excludes": ["te*"]}}, {"text": "a"}),
+        ({"_source": {"includes": ["n"]}}, {"text": "a"}),
+        (
+            {"properties": {"text": {"type": "text"}, "b": {"type": "text", "copy_to": "text"}}},
+            {"b": "a"},
+        ),
+    ],
+)
+def test_a_text_that_one_index_does_not_keep_is_refused(server, search, index, mapping, document):
+    search.create(f"{index}-1", SOME)
+    search("PUT", f"{index}-2", {"mappings": mapping})
+    search.add(f"{index}-2", {"x": document})
+    with pytest.raises(InputError, match=f"'{index}-2' does not keep 'text'"):
+        next(IndexSource(server, f"{index}-*").batches())
+
+
 def test_it_reads_one_point_in_time_despite_edits_and_a_lost_page(server, proxy, search, index):
     search.create(index, SOME)
     proxy.on("search_after", before(lambda: search.add(index, {"new": {"text": "late"}})))
