@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks import measures, suggestions, summaries
+from benchmarks import measures, suggestions, summaries, truth
 from benchmarks.corpora import BENCHMARKS, FOREIGN, REAL, Corpus, Figures, mean_of
 from benchmarks.measure import print_row
 from benchmarks.remembered import remember_logits
@@ -39,6 +39,7 @@ SECTIONS: dict[str, tuple[Callable[[Corpus], Iterator[Figures]], Sequence[Sequen
     "lexical": (measures.lexical, _BOTH),
     "paper": (measures.paper, [_OF_THE_PAPER]),
     "languages": (measures.names_alone, [FOREIGN]),
+    "truth": (truth.measure, [*_BOTH, FOREIGN[::3]]),
     "evidence": (measures.evidence, [("newsgroups", "agnews", "bills", "review_sentiment")]),
     "suggestions": (suggestions.measure, [("agnews", "stackoverflow")]),
 }

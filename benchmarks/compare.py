@@ -15,8 +15,10 @@ import pyarrow.parquet as pq
 
 from benchmarks.measure import Cost, measure, print_row
 from cpcore.corpus.documents import FileSource
-from cpcore.evaluation import Evaluation, evaluate_files
+from cpcore.corpus.predictions import read_predictions
 from cpcore.neural.files import download, find_encoder
+from cpcore.review.evaluation import Evaluation, against_gold, by_id, read_gold
+from cpcore.review.naming import Naming
 from cpcore.spec.settings import Preset
 
 _COLUMNS = ("Accuracy", "Of `label`", "Macro-F1", "Micro-F1", "Seconds", "Speed", "Peak GB")
@@ -42,7 +44,10 @@ def compare(corpus: Path, options: argparse.Namespace, scratch: Path) -> Iterato
     categories = corpus / options.categories
 
     def result(tool: str, predictions: Path, cost: Cost) -> Result:
-        return Result(tool, evaluate_files(predictions, FileSource(gold), "labels"), cost)
+        predicted = by_id(read_predictions(predictions), naming := Naming())
+        known = read_gold(FileSource(gold), "labels", naming)
+        labelled = {id_: labels for id_, labels in known.items() if labels}
+        return Result(tool, against_gold(predicted, labelled, naming), cost)
 
     out = scratch / "peer.parquet"
     encoder = [options.encoder] if options.encoder else []

@@ -10,6 +10,7 @@ from cpcore.spec.paper import PaperSettings
 if TYPE_CHECKING:
     from cpcore.estimator import NameClassifier
     from cpcore.generalising import Background, entails, summarize
+    from cpcore.measuring import evaluate, shares
     from cpcore.sense_search import SenseSearch
 
 __all__ = [
@@ -20,6 +21,8 @@ __all__ = [
     "PaperSettings",
     "SenseSearch",
     "entails",
+    "evaluate",
+    "shares",
     "summarize",
 ]
 __version__ = "0.1.0"
@@ -29,6 +32,7 @@ _LAZY = {
     "NameClassifier": "estimator",
     "SenseSearch": "sense_search",
     **dict.fromkeys(("Background", "entails", "summarize"), "generalising"),
+    **dict.fromkeys(("evaluate", "shares"), "measuring"),
 }
 
 

@@ -21,6 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 from cpcore.corpus.category_files import read_categories
 from cpcore.corpus.documents import MemorySource
 from cpcore.corpus.frames import (
+    FrameSource,
     as_pandas,
     beside,
     cells_of,
@@ -43,6 +44,7 @@ from cpcore.pipeline.store import Store
 from cpcore.pipeline.tuning import tuned
 from cpcore.report.html import render
 from cpcore.report.rules import rules_in_use
+from cpcore.review.sheet import review_sheet
 from cpcore.spec.categories import CategoryList
 from cpcore.spec.errors import Note
 from cpcore.spec.paper import PaperSettings
@@ -98,9 +100,11 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The categories' ids, sorted, without those of the parents of several.
     no_label_
         What `predict` gives a text with no label: "", or -1 where the ids are integers.
+    accuracy_
+        How often the top category is right: `value`, `low`, `high`, `rows`, and a `basis` of
+        "measured" or "estimated". None where there is no basis.
     estimated_accuracy_
-        How often the top category should be right, estimated without labels. None under "paper" and
-        "lexical", and for a single category.
+        Its `value`, or None.
     """
 
     def __init__(
@@ -166,7 +170,7 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = pa.concat_tables(
             [PREDICTIONS.empty_table(), *(each.table for each in self._predict(X))]
         )
-        lists = ["labels", "evidence", "path"]  # pandas would make each cell an array
+        lists = ["labels", "evidence", "path", "out_of_fold"]  # pandas would make arrays of them
         frame = table.drop_columns(lists).to_pandas()
         for name in lists:
             frame[name] = pd.Series(table[name].to_pylist(), dtype=object)
@@ -176,6 +180,11 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         frame["id"] = pd.array(ids_of(X, len(frame)), frame["id"].dtype)
         frame = frame[table.column_names].set_axis(labels_of_rows(X, len(frame)))
         return beside(X, frame) if keep_columns and isinstance(X, pd.DataFrame) else frame
+
+    def review(self, X: Any, rows: int = 100, random: bool = False, seed: int = 0) -> pd.DataFrame:
+        """A sheet of texts to answer. Filled in, it serves as `examples` and as an audit."""
+        source = FrameSource(X, self.text_column)
+        return review_sheet(self._model(), source, rows, random, seed).to_pandas().astype(object)
 
     def explain(self, text: str) -> Explanation:
         """One text's prediction, and each rule match with the verdict on its context."""
@@ -276,7 +285,8 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ids = sorted(map(self._id, model.taxonomy.classes))
         self.classes_ = np.array(ids, np.int64 if are_integers else object)
         self.no_label_ = min(0, *map(int, model.category_ids)) - 1 if are_integers else ""
-        self.estimated_accuracy_ = model.about.accuracy
+        self.accuracy_ = model.about.accuracy
+        self.estimated_accuracy_ = self.accuracy_.value if self.accuracy_ else None
         return self
 
     def _model(self) -> Model:

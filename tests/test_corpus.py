@@ -146,7 +146,7 @@ def test_predictions_read_back_from_each_format(tmp_path, suffix):
     write_table(
         [pa.Table.from_pylist(rows, PREDICTIONS)], PREDICTIONS, path := tmp_path / f"p{suffix}"
     )
-    assert list(read_predictions(path)) == [(id_, "@a", "", labels) for id_ in ids]
+    assert [row[:4] for row in read_predictions(path)] == [(id_, "@a", "", labels) for id_ in ids]
 
 
 def test_csv_cells_are_not_formulas_and_lists_are_json(tmp_path):

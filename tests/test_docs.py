@@ -22,7 +22,9 @@ def test_the_tutorials_commands_work(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert all(words in done.stdout for words in ("chemcals: misspelled", "plants: ambiguous"))
-    assert "Label: plant" in done.stdout
+    assert all(
+        words in done.stdout for words in ("Label: plant", "Measured accuracy", "95% interval")
+    )
     assert len(pd.read_csv(tmp_path / "out/tutorial/labels.csv")) == 1_200
 
 

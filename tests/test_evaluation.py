@@ -22,6 +22,7 @@ def test_figures_match_a_worked_example(tmp_path, both):
         "a": {"precision": 0.5, "recall": 0.5, "f1": 0.5, "support": 2},
         "b": {"precision": 1, "recall": pytest.approx(1 / 3), "f1": 0.5, "support": 3},
     }
+    assert scores.pop("accuracy_interval") == pytest.approx([0.3006, 0.9544], abs=1e-4)
     assert sum(sum(row.values()) for row in scores.pop("confusion").values()) == 4
     assert scores == pytest.approx(
         {
@@ -37,6 +38,11 @@ def test_figures_match_a_worked_example(tmp_path, both):
             "macro_f1": 1 / 2,
         }
     )
+
+
+def test_a_text_that_fits_none_is_right_with_no_label(tmp_path):
+    scores = json.loads(evaluate(tmp_path, "id,topic\n1,none\n3,[]\n4,b\n").out)
+    assert (scores["documents"], scores["accuracy"]) == (3, pytest.approx(2 / 3))
 
 
 def test_one_category_can_be_scored(tmp_path):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from cpcore import CpcoreError
-from cpcore.corpus import grids
+from cpcore.corpus import workbooks
 from cpcore.corpus.category_files import read_categories
 from cpcore.corpus.outputs import holding, replacing_all
 from tests.conftest import CATEGORIES, contents, cpcore
@@ -114,7 +114,7 @@ def test_a_compressed_file_that_expands_past_the_limit(tmp_path, name, opening, 
 
 def test_a_workbook_that_unpacks_past_the_limit(tmp_path, monkeypatch):
     (path := tmp_path / "a.xlsx").write_bytes(FORMS["a.xlsx"])
-    monkeypatch.setattr(grids, "MAX_WORKBOOK_BYTES", 2 * path.stat().st_size)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 2 * path.stat().st_size)
     with pytest.raises(CpcoreError, match="unpacks to more"):
         read(path)
 

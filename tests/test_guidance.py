@@ -126,7 +126,6 @@ def test_examples_come_in_any_form(given):
     ("content", "message"),
     [
         ("text,label\na,plant\nb,plnt\n", "Example 2 has the label 'plnt', which is no category"),
-        ("text,label\na,location\n", "which is a parent"),
         ("text,topic\na,plant\n", "column called label"),
         ("body,label\na,plant\n", "no column 'text'"),
     ],
@@ -135,6 +134,20 @@ def test_faulty_examples_are_refused(tmp_path, content, message):
     (path := tmp_path / "examples.csv").write_text(content)
     with pytest.raises(CpcoreError, match=message):
         read_examples(str(path), TAXONOMY, ["text"])
+
+
+def test_a_parent_is_one_of_its_children_and_a_person_outranks_a_model():
+    rows = {
+        "text": ["a", "b", "b", "c"],
+        "label": ["location", "food", "plant", "food"],
+        "labelled_by": ["", "", "model: small", "model: small"],
+        "drawn": "random",
+    }
+    assert examples_of(pd.DataFrame(rows), TAXONOMY, None) == (
+        Example("a", ("hills", "ports"), one_of=True, audited=1),
+        Example("b", ("food",), audited=1),
+        Example("c", ("food",), by_person=False),
+    )
 
 
 def test_a_run_never_writes_over_its_examples(documents, tmp_path):

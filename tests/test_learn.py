@@ -58,7 +58,8 @@ def witnesses_of(data):
 
 
 def answers_of(rows, labels, categories=3):
-    return Answers(np.asarray(rows, int), np.eye(categories + 1, categories, dtype=bool)[labels])
+    topics, ones = np.eye(categories + 1, categories, dtype=bool)[labels], np.ones(len(labels))
+    return Answers(np.asarray(rows, int), topics, ones.astype("f4"), 0 * ones.astype(int))
 
 
 NO_ANSWERS = answers_of([], [])

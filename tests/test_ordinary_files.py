@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from cpcore import CpcoreError
 from cpcore.corpus.category_files import read_categories
 from cpcore.corpus.documents import FileSource
-from cpcore.corpus.examples import read_examples
+from cpcore.corpus.examples import Example, read_examples
 from cpcore.corpus.writers import write_table
 from cpcore.spec.categories import load_categories
 from cpcore.spec.decoding import Dialect
@@ -181,7 +181,7 @@ def test_examples_from_a_workbook_and_a_folder(tmp_path):
     write(tmp_path, workbook([["Checked"], ["TEXT", "Label"], ["a", 2024], ["b", None]]), "1.xlsx")
     write(tmp_path, "text;label\nc;NA".encode("utf-16"), "2.csv")
     found = read_examples(str(tmp_path), Taxonomy(load_categories(["NA", "2024"])), ["text"])
-    assert found == (("a", ("2024",)), ("c", ("NA",)))
+    assert found == (Example("a", ("2024",)), Example("c", ("NA",)))
 
 
 HTML = "<style>car</style><p class='ship'>A tall <b>tr</b>ee</p>&amp; a caf&eacute;<!-- bird -->"

@@ -16,7 +16,7 @@ from cpcore import CpcoreError, NameClassifier
 from cpcore.corpus import writers
 from cpcore.corpus.category_files import read_categories
 from cpcore.corpus.documents import FileSource
-from cpcore.corpus.examples import read_examples
+from cpcore.corpus.examples import Example, read_examples
 from cpcore.spec.categories import load_categories
 from cpcore.spec.decoding import Dialect
 from cpcore.spec.errors import Note
@@ -145,14 +145,16 @@ def test_the_encoding_and_the_separator_reach_every_table_that_is_not_plainly_ot
         listed = read_categories(write(tmp_path, content), dialect)
         assert listed == load_categories({"t": "щи"})
     path = write(tmp_path, "text^label\nщи!^t\n".encode("koi8-r"))
-    assert read_examples(str(path), Taxonomy(listed), ["text"], dialect) == (("щи!", ("t",)),)
+    assert read_examples(str(path), Taxonomy(listed), ["text"], dialect) == (
+        Example("щи!", ("t",)),
+    )
 
 
 def test_an_empty_list_of_labels_is_none_and_skipped_examples_are_counted(tmp_path):
     path = write(tmp_path, '{"text": "a", "labels": []}\n{"text": "b"}\n', "a.jsonl")
     with pytest.warns(Note, match="skipped .*: 1"):
         found = read_examples(str(path), Taxonomy(load_categories(["x"])), ["text"])
-    assert found == (("a", ()),)
+    assert found == (Example("a", ()),)
 
 
 PASTED = "# About 9 documents.\n- {name: tea, description: 'tea, cups'}\n"

@@ -30,6 +30,16 @@ def test_check_flags_each_kind_of_name_with_its_edit(documents, tmp_path):
     assert "brids: misspelled" in cpcore("check", documents, "--categories", path).out
 
 
+def test_check_advises_on_tone_negation_and_a_sense_that_the_texts_lack(tmp_path):
+    screens = ("login", "search", "export", "print", "upload", "profile", "billing", "help")
+    texts = [f"There is a bug in the {each} screen after the update." for each in screens]
+    pd.DataFrame({"text": texts}).to_csv(path := tmp_path / "in.csv")
+    (names := tmp_path / "names.txt").write_text("bug\npositive\nCould not be better\n")
+    printed = cpcore("check", path, "--categories", names).out
+    assert all(x in printed for x in ("bug: ambiguous", "positive: tone", "better: negation"))
+    assert "film" not in printed
+
+
 @pytest.fixture(scope="module")
 def few(frame, tmp_path_factory):
     frame[:200].to_parquet(path := tmp_path_factory.mktemp("few") / "few.parquet")
@@ -63,9 +73,12 @@ def test_a_corrected_sheet_teaches_the_next_run(runs, documents, few, frame, wor
         len(moved),
         label,
     )
-    assert "0 of 1,200 documents moved" in cpcore("diff", out, out).out
+    assert moved["text"][corrected[0].value] == corrected[1].value
+    assert "\n0 of 1,200 documents moved" in "\n" + cpcore("diff", out, out).out
     again = pd.read_csv(review(out / "model", few, tmp_path / "again.csv", 200), dtype=str)
-    assert set(frame["id"][:200]) - set(again["id"]) == {agreed[0].value, corrected[0].value}
+    answered = {agreed[0].value, corrected[0].value}
+    assert set(frame["id"][:200]) - set(again["id"]) <= answered
+    assert answered.isdisjoint(again["id"][again["drawn"] == "chosen"])
     assert "exists" in cpcore("review", out / "model", few, "--out", sheet).err
 
 

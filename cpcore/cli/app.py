@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import cpcore
-from cpcore.cli import generality, options, research, review
+from cpcore.cli import generality, measuring, options, research, review
 from cpcore.spec.locations import is_url
 from cpcore.spec.settings import Preset, Settings, TableFormat
 
@@ -107,8 +107,8 @@ def run(
         if not work_dir:  # Other runs may share one that the user named.
             Store(work).keep_only(given.finished.values())
     display.show_lines(publish.input_notes(given))
-    display.show_summary(publish.summary_of(given))
-    display.show_model(given.model.about)
+    display.show_summary(summary := publish.summary_of(given))
+    display.show_model(given.model.about, summary.notes)
     display.show_suggestions(publish.overview_of(given)["suggestions"])
     display.show_paths(predictions=folder.predictions, report=folder.report, model=folder.model)
     display.show_outdated(folder.outdated)
@@ -157,7 +157,6 @@ def fit(
     save_model(model, out)
     display.show_lines(notes)
     display.show_rules(model)
-    display.show_estimate(model.about.accuracy)
     display.show_model(model.about)
     display.show_paths(model=out)
 
@@ -188,31 +187,6 @@ def predict(
     display.show_paths(predictions=out)
     if ledger:
         display.show_ledger(ledger)
-
-
-@app.command()
-def evaluate(
-    predictions: Annotated[Path, typer.Argument(help="A file that `run` or `predict` wrote.")],
-    documents: Annotated[str, typer.Argument(help="A table or an index with the gold labels.")],
-    label_column: Annotated[
-        str, typer.Option(help="Column with one category id, or a list.")
-    ] = "labels",
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    as_json: options.Json = False,
-) -> None:
-    """Score predictions against gold labels."""
-    from cpcore.cli import display, inputs
-
-    source = inputs.open_source(documents, None, id_column, encoding, separator, None)
-    from cpcore.evaluation import evaluate_files
-
-    evaluation = evaluate_files(predictions, source, label_column)
-    if as_json:
-        typer.echo(json.dumps(asdict(evaluation), indent=2))
-    else:
-        display.show_evaluation(evaluation)
 
 
 @app.command()
@@ -249,6 +223,7 @@ def download(encoder: options.Encoder = None, language: options.Language = None)
         typer.echo(f"The judge {files.JUDGE.repository} is in {files.download(files.JUDGE)}")
 
 
+app.add_typer(measuring.app)
 app.add_typer(review.app)
 app.add_typer(generality.app)
 app.add_typer(research.app)

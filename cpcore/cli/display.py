@@ -9,12 +9,14 @@ from cpcore.cli.terminal import MOST_ROWS, brief, line, table
 from cpcore.corpus.documents import FileSource
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from cpcore.corpus.index_sink import Ledger
-    from cpcore.evaluation import Evaluation
     from cpcore.model.explain import Explanation
     from cpcore.model.fitted import About, Model
     from cpcore.report.overview import Suggestion
     from cpcore.report.summary import Summary
+    from cpcore.review.evaluation import Evaluation
 
 
 def show_lines(lines: Sequence[str]) -> None:
@@ -40,12 +42,8 @@ def show_summary(summary: "Summary") -> None:
     ]
     table(["Category", ">Documents", ">Share", ">Mean score", "Top evidence"], rows, MOST_ROWS)
     line(f"Labelled {summary.documents - summary.unlabelled:,} of {summary.documents:,} documents.")
-    show_estimate(summary.accuracy)
-
-
-def show_estimate(accuracy: float | None) -> None:
-    if accuracy is not None:
-        line(f"Estimated accuracy of the top category, without labels: {accuracy:.0%}.")
+    if summary.shares:
+        line("Shares count the labels. The report and `cpcore shares` correct them by the audit.")
 
 
 def show_rules(model: "Model") -> None:
@@ -59,9 +57,11 @@ def show_rules(model: "Model") -> None:
     table(["Category", ">Rules", ">Classifiers"], rows, MOST_ROWS)
 
 
-def show_model(about: "About") -> None:
+def show_model(about: "About", more_notes: Sequence[str] = ()) -> None:
     line(f"Learned from {about.texts:,} distinct texts, with the {about.preset} preset.")
-    for note in about.notes:
+    if about.accuracy:
+        line(str(about.accuracy))
+    for note in (*about.notes, *more_notes):
         line(f"Note: {note}")
 
 
@@ -92,6 +92,11 @@ def show_evaluation(evaluation: "Evaluation") -> None:
     ]
     table(["Category", ">Precision", ">Recall", ">F1", ">Gold"], rows)
     line(f"Accuracy of best {evaluation.accuracy:.1%}, of label {evaluation.label_accuracy:.1%}")
+    if interval := evaluation.accuracy_interval:
+        line(
+            f"Its 95% interval is {interval[0]:.1%} to {interval[1]:.1%}. About "
+            f"{3 * evaluation.documents:,} more random rows would halve it."
+        )
     line(
         f"Micro-F1 {evaluation.micro_f1:.1%}, macro-F1 {evaluation.macro_f1:.1%}, "
         f"coverage {evaluation.coverage:.1%}"
@@ -102,6 +107,24 @@ def show_evaluation(evaluation: "Evaluation") -> None:
     )
 
 
+def show_shares(shares: "pa.Table") -> None:
+    by, rows = shares.column_names[: shares.column_names.index("category")], shares.to_pylist()
+    cells = [
+        (
+            *(row[name] or "(empty)" for name in by),
+            row["category"] or "(none)",
+            f"{row['share']:.1%}",
+            "" if row["low"] is None else f"{row['low']:.1%} to {row['high']:.1%}",
+        )
+        for row in rows
+    ]
+    table([*(f" {name}" for name in by), "Category", ">Share", ">95% interval"], cells, MOST_ROWS)
+    if rows[0]["low"] is None:
+        line("Uncorrected: these count the labels, mistakes included. Give --audit for intervals.")
+    elif by:
+        line("A group's interval rests on its own audited rows, so more of them narrow it.")
+
+
 def show_explanation(explanation: "Explanation") -> None:
     line(f"Label: {' > '.join(explanation.path) or '(none)'}")
     if explanation.reason:
@@ -110,8 +133,8 @@ def show_explanation(explanation: "Explanation") -> None:
         line("Also: " + ", ".join(explanation.labels[1:]))
     if explanation.best:
         line(f"Score: {explanation.score:.2f}, the probability that {explanation.best} is right")
-        likeliest = list(explanation.chances.items())[:3]
-        line("If it fits any: " + ", ".join(f"{id_} {chance:.2f}" for id_, chance in likeliest))
+        likeliest = ", ".join(f"{id_} {p:.2f}" for id_, p in list(explanation.chances.items())[:3])
+        line(f"{'If it fitted a category' if explanation.reason else 'Likeliest'}: {likeliest}")
     if explanation.evidence:
         reasons = (
             f"{each['term'] or 'the whole text'} ({each['kind']})" for each in explanation.evidence
@@ -134,8 +157,10 @@ def show_explanation(explanation: "Explanation") -> None:
         )
         for match in explanation.matches
     ]
-    table(
-        ["Match", "Category", "Rule", "Verdict", ">C_h(t)", ">C_r(t)", ">C_h(r)", "Sentence"], rows
+    table(["Match", "Category", "Rule", "Verdict", ">Topic", ">Sense", ">Prior", "Sentence"], rows)
+    line(
+        "Above 0, the context fits the category (Topic) and the word's listed meaning (Sense). "
+        "Prior is how often the word is used that way."
     )
 
 

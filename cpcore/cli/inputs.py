@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 
 from cpcore.cli.resources import downloads
 from cpcore.corpus.category_files import read_categories
+from cpcore.corpus.columns import Columns
 from cpcore.corpus.documents import FileSource, text_columns_of
-from cpcore.corpus.examples import read_examples
+from cpcore.corpus.examples import DRAWN, SUGGESTED, read_examples
 from cpcore.corpus.folders import is_glob, list_files
-from cpcore.corpus.formats import is_table
+from cpcore.corpus.formats import is_table, read_rows
 from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
 from cpcore.files import local_copy
@@ -55,6 +56,14 @@ def dialect_of(source: FileSource | IndexSource) -> Dialect:
     return source.dialect.of_other_tables if isinstance(source, FileSource) else Dialect()
 
 
+def sheet_in(source: FileSource | IndexSource) -> Path | None:
+    """Its path, if it is a review sheet or a folder of them."""
+    if isinstance(source, IndexSource) or not (files := list_files(source.path)):
+        return None
+    marks = read_rows(files[0], Columns({}, (SUGGESTED, DRAWN)), source.dialect)
+    return source.path if is_table(files[0]) and next(marks, None) else None
+
+
 def kept_from(source: FileSource | IndexSource, wanted: bool) -> FileSource | None:
     if not wanted:
         return None
@@ -84,7 +93,10 @@ def open_job(
     taxonomy = Taxonomy(listed)
     labelled = read_examples(examples, taxonomy, source.text_columns, dialect) if examples else ()
     more = read_rules(rules or [], taxonomy, dialect)
-    return Job(source, listed, settings, open_engine(engine), labelled, more)
+    named = () if source.text_columns == ("text",) else source.text_columns
+    return Job(
+        source, listed, settings, open_engine(engine), labelled, more, (named, source.id_column)
+    )
 
 
 def open_background(locations: list[str] | None, text_columns: list[str] | None) -> "Counts":

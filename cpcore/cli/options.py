@@ -17,6 +17,13 @@ Documents = Annotated[
     ),
 ]
 Model = Annotated[Path, Argument(help="A saved model's folder.")]
+Predictions = Annotated[Path, Argument(help="A run's folder, or a file of predictions.")]
+Audit = Annotated[
+    str | None,
+    Option(
+        metavar="SHEET", help="A filled review sheet.  [default: the random rows among --examples]"
+    ),
+]
 Categories = Annotated[str, Option(metavar="FILE", help="One name a line, YAML, or a table.")]
 PresetChoice = Annotated[
     Preset,

@@ -1,4 +1,4 @@
-"""The commands that come before a run and after it: check, review, advise and diff."""
+"""The commands that come before a run and after it: check, review and advise."""
 
 import json
 from dataclasses import asdict
@@ -46,6 +46,10 @@ def review(
     documents: options.Documents,
     out: options.TableOut,
     rows: Annotated[int, typer.Option(min=1, max=5_000, help="How many to check.")] = 100,
+    random: Annotated[
+        bool, typer.Option("--random", help="Draw them all at random: an audit.")
+    ] = False,
+    seed: options.Seed = 0,
     text_column: options.TextColumns = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
@@ -58,19 +62,21 @@ def review(
     from cpcore.corpus.writers import check_table_path, write_table
     from cpcore.model.storage import load_model
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    about = (fitted := load_model(model)).about
+    named = (text_column or list(about.columns), id_column or about.id_column)
+    source = inputs.open_source(documents, *named, encoding, separator, query)
     check_table_path(out)
     check_output(out, model, *inputs.paths_of(source))
     if out.exists():
         raise InputError(f"{out} exists, and may hold somebody's labels. Choose another --out.")
-    fitted = load_model(model)
     from cpcore.review.sheet import review_sheet
 
-    sheet = review_sheet(fitted, source, rows)
+    sheet = review_sheet(fitted, source, rows, random, seed)
     write_table([sheet], sheet.schema, out)
     terminal.line(f"Wrote {len(sheet):,} rows to {out}.")
     terminal.line("In each, put x under `agree`, or the right category or none under `label`.")
-    terminal.line(f"Then run again with --examples {out}")
+    terminal.line("Go from the top, and skip none: the random rows measure the accuracy.")
+    terminal.line("Then give it to `evaluate`, to `shares --audit`, or to `run --examples`.")
 
 
 @app.command()
@@ -97,29 +103,3 @@ def advise(
     with progress.counter("Ask the model", None) as advance:
         outcome = advice.advise(sheet, adviser, max_calls, advance)
     review_display.show_advice(outcome)
-
-
-@app.command()
-def diff(
-    before: Annotated[Path, typer.Argument(help="A run's folder, or a file of predictions.")],
-    after: Annotated[Path, typer.Argument(help="Another.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write each document that moved.")
-    ] = None,
-    as_json: options.Json = False,
-) -> None:
-    """Show which documents changed label between two runs."""
-    from cpcore.cli import review_display
-    from cpcore.corpus.outputs import check_output
-    from cpcore.corpus.writers import write_table
-    from cpcore.review.changes import MOVED, compare, predictions_in
-
-    changes = compare(before, after)
-    if out:
-        check_output(out, predictions_in(before), predictions_in(after))
-        write_table([changes.moved], MOVED, out)
-    if as_json:
-        moves = {"moved": len(changes.moved), "moves": [each._asdict() for each in changes.moves]}
-        typer.echo(json.dumps(vars(changes) | moves, indent=2))
-    else:
-        review_display.show_changes(changes)

@@ -44,5 +44,13 @@ def show_changes(changes: "Changes") -> None:
         table(["Before", "After", ">Documents", "Such as"], rows, MOST_ROWS)
     share = len(changes.moved) / changes.shared
     line(f"{len(changes.moved):,} of {changes.shared:,} documents moved ({share:.1%}).")
+    if effect := changes.effect:
+        verdict = {"unclear": "That may be chance."}.get(effect.verdict, f"It {effect.verdict}.")
+        line(
+            f"On {effect.rows:,} audited rows, accuracy went from {effect.before:.0%} to "
+            f"{effect.after:.0%}: {effect.fixed:,} fixed, {effect.broken:,} broken. {verdict}"
+        )
+    else:
+        line("To see whether that helped, give an --audit.")
     if changes.only_before or changes.only_after:
         line(f"Only before: {changes.only_before:,}. Only after: {changes.only_after:,}.")

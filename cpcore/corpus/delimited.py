@@ -18,6 +18,7 @@ from cpcore.spec.settings import MAX_CHARACTERS
 _SEPARATORS = (",", ";", "\t", "|")
 _WHOLE_LINES = "\x1f"  # a separator that text does not have
 _OPENING_LINES = 200
+_TOO_LONG = "field limit"  # in the csv module's message
 
 
 @contextmanager
@@ -108,8 +109,8 @@ def _quotes_are_text(lines: Iterable[str], separator: str, width: int) -> bool:
 def _is_valid(lines: Iterable[str], separator: str) -> bool:
     try:
         return all(True for _ in csv.reader(lines, delimiter=separator, strict=True))
-    except csv.Error:
-        return False
+    except csv.Error as error:
+        return _TOO_LONG in str(error)  # That is refused when the rows are read.
 
 
 def _needed(header: list[str], columns: Columns) -> int:
@@ -129,7 +130,7 @@ def _rows(
                 raise csv.Error(f"it has {len(cells)} cells and the header has {widths[-1]}")
             yield cells
     except csv.Error as error:
-        if "field limit" in str(error):
+        if _TOO_LONG in str(error):
             raise InputError(
                 f"A cell at line {rows.line_num} of {path} is past the limit of "
                 f"{MAX_CHARACTERS:,} characters. Split it, or close its quote if that is open."

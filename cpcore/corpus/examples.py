@@ -1,7 +1,8 @@
-"""The few labelled texts that a user gives a fit."""
+"""Answers: texts with their labels, who gave them, and how the texts were drawn."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cpcore.corpus.columns import Columns, Row
@@ -17,53 +18,65 @@ from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 
 MAX_EXAMPLES = 50_000
 NONE = "none"
-SUGGESTED, AGREE = "suggested", "agree"  # columns of a review sheet
+# The columns of a review sheet, and the values of the last.
+SUGGESTED, AGREE, LABELLED_BY, DRAWN = "suggested", "agree", "labelled_by", "drawn"
+RANDOM, CHOSEN, BY_MODEL = "random", "chosen", "model:"
 _YES = frozenset({"x", "y", "yes", "ok", "true", "1", "✓", "✔"})
 _LABEL_COLUMNS = ("label", "labels", "category")
+SHEET_COLUMNS = (*_LABEL_COLUMNS, SUGGESTED, AGREE, LABELLED_BY, DRAWN)
 
 
 class Example(NamedTuple):
     text: str
     topics: tuple[str, ...]  # empty for a text that fits none
+    one_of: bool = False  # the label was their parent
+    by_person: bool = True
+    audited: int = 0  # how many documents with this text were drawn at random for a person
 
 
 def example_columns(text_columns: Sequence[str]) -> Columns:
     """A review sheet has the texts joined, as `text`."""
-    return Columns({}, (*text_columns, "text", *_LABEL_COLUMNS, SUGGESTED, AGREE), guesses=True)
+    return Columns({}, (*text_columns, "text", "id", *SHEET_COLUMNS), guesses=True)
+
+
+def rows_of_sheets(location: str, columns: Columns, dialect: Dialect) -> Iterator[Row]:
+    """From a table, or a folder or a glob of them."""
+    with local_copy(location) as path:
+        # `advise` keeps its journal beside the sheet.
+        for file in (x for x in list_files(path) if x == path or ".advice." not in x.name):
+            for row in read_rows(file, columns, dialect):
+                yield {k: unescape_formula(v) if isinstance(v, str) else v for k, v in row.items()}
 
 
 def read_examples(
     location: str, taxonomy: Taxonomy, text_columns: Sequence[str], dialect: Dialect = DETECT
 ) -> tuple[Example, ...]:
-    """From a table, or a folder or a glob of them."""
-    with local_copy(location) as path:
-        rows = (
-            {
-                name: unescape_formula(cell) if isinstance(cell, str) else cell
-                for name, cell in row.items()
-            }
-            for file in list_files(path)
-            for row in read_rows(file, example_columns(text_columns), dialect)
-        )
-        return examples_from_rows(rows, taxonomy, text_columns)
+    rows = rows_of_sheets(location, example_columns(text_columns), dialect)
+    return examples_from_rows(rows, taxonomy, text_columns)
 
 
-def labels_of(row: Row, taxonomy: Taxonomy) -> list[str]:
+def labels_of(row: Row, is_label: Callable[[str], bool]) -> list[str]:
     """Those written in the row. With none, its suggestion if somebody agreed with that."""
     agreed = as_text(row.get(AGREE)).strip().casefold() in _YES
     cells = (row.get(name) for name in (*_LABEL_COLUMNS, *[SUGGESTED] * agreed))
-    given = (labels_in(cell, lambda label: bool(taxonomy.named(label))) for cell in cells)
     # An empty list is how predictions say that no category fits.
     is_none = any(row.get(name) in ([], "[]") for name in _LABEL_COLUMNS)
-    return next(filter(None, given), [NONE] * is_none)
+    return next(filter(None, (labels_in(cell, is_label) for cell in cells)), [NONE] * is_none)
+
+
+def origin_of(row: Row) -> tuple[bool, bool]:
+    """Whether a person gave the answer, and whether the row was drawn at random."""
+    by, drawn = (as_text(row.get(name)).strip().casefold() for name in (LABELLED_BY, DRAWN))
+    return not by.startswith(BY_MODEL), drawn == RANDOM
 
 
 def examples_from_rows(
     rows: Iterable[Row], taxonomy: Taxonomy, text_columns: Sequence[str]
 ) -> tuple[Example, ...]:
     """In the order of their texts. A row with no label is one that nobody has judged yet."""
-    found: dict[str, set[str]] = {}
-    topics, skipped = {topic.id for topic in taxonomy.topics}, 0
+    found: defaultdict[str, dict[bool, set[str]]] = defaultdict(dict)  # by whether a person's
+    drawn: defaultdict[str, set[str]] = defaultdict(set)
+    skipped = blank = 0
     for number, row in enumerate(rows, start=1):
         names = text_columns if row.keys() >= set(text_columns) else ["text"]
         if names[0] not in row:
@@ -71,18 +84,15 @@ def examples_from_rows(
                 f"The examples have no column {text_columns[0]!r}. They need the same text columns "
                 "as the documents, or `text`."
             )
-        text, labels = join_text(row[name] for name in names).strip(), labels_of(row, taxonomy)
+        text, (by_person, is_random) = join_text(map(row.get, names)).strip(), origin_of(row)
+        labels = labels_of(row, lambda label: bool(taxonomy.named(label)))
         if not text or not labels:
-            skipped += 1
+            skipped, blank = skipped + 1, blank + is_random
             continue
         ids = {id_ for label in labels for id_ in _category(label, taxonomy, number)}
-        above = {id_ for topic in ids & topics for id_ in taxonomy.paths[topic]}
-        if parents := sorted(ids.difference(taxonomy.classes, above)):
-            raise InputError(
-                f"Example {number} has the label {parents[0]!r}, which is a parent. Give one of "
-                "its children."
-            )
-        found.setdefault(text, set()).update(ids & topics)
+        found[text].setdefault(by_person, set()).update(ids)
+        if by_person and is_random:
+            drawn[text].add(as_text(row.get("id")))
         if len(found) > MAX_EXAMPLES:
             raise InputError(f"There are more than {MAX_EXAMPLES:,} examples. Give fewer.")
     if not found:
@@ -91,8 +101,24 @@ def examples_from_rows(
             f"{' or '.join(_LABEL_COLUMNS)}."
         )
     if skipped:
-        warnings.warn(f"Examples skipped for having no text or no label: {skipped:,}.", Note, 1)
-    return tuple(Example(text, tuple(sorted(found[text]))) for text in sorted(found))
+        biased = f" Of those, {blank:,} were drawn at random, which may bias the audit." * bool(
+            blank
+        )
+        warnings.warn(
+            f"Examples skipped for having no text or no label: {skipped:,}.{biased}", Note, 1
+        )
+    return tuple(_example(text, found[text], len(drawn[text]), taxonomy) for text in sorted(found))
+
+
+def _example(text: str, given: dict[bool, set[str]], draws: int, taxonomy: Taxonomy) -> Example:
+    """A person's answer outranks a model's. A parent alone stands for one of its children."""
+    ids = given[by_person := True in given]
+    own = [topic.id for topic in taxonomy.topics if topic.id in ids]
+    parents = set() if own else ids.difference(taxonomy.classes)
+    under = [
+        x.id for x in taxonomy.topics if parents and parents.intersection(taxonomy.paths[x.id])
+    ]
+    return Example(text, tuple(own or under), bool(under), by_person, draws)
 
 
 def _category(label: str, taxonomy: Taxonomy, number: int) -> list[str]:

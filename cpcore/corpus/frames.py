@@ -1,21 +1,56 @@
 """Texts and examples as Python programs hold them: lists, arrays and tables."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cpcore.corpus.columns import SAMPLE_ROWS, TEXT, Columns
-from cpcore.corpus.documents import as_text, join_text, text_columns_of
+from cpcore.corpus.columns import SAMPLE_ROWS, TEXT, Columns, Row
+from cpcore.corpus.documents import (
+    MemorySource,
+    as_text,
+    batched,
+    join_text,
+    text_columns_of,
+    with_line_feeds,
+)
 from cpcore.corpus.examples import Example, example_columns, examples_from_rows, read_examples
 from cpcore.corpus.kept_columns import names_beside_predictions
 from cpcore.spec.errors import InputError
 from cpcore.spec.taxonomy import Taxonomy
 
 TextColumn: TypeAlias = str | Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class FrameSource:
+    """A table or a list of texts in memory, with the ids that `classify` gives its rows."""
+
+    given: Any
+    text_column: TextColumn = None
+
+    def digest(self) -> str:
+        return MemorySource(texts_of(self.given, self.text_column)).digest()
+
+    def batches(self) -> Iterator[pa.Table]:
+        texts = texts_of(self.given, self.text_column)
+        return batched(
+            zip(ids_of(as_pandas(self.given), len(texts)), map(with_line_feeds, texts), strict=True)
+        )
+
+    def rows(self, required: dict[str, str]) -> Iterator[tuple[str, Row]]:
+        frame = pd.DataFrame(as_pandas(self.given))
+        return zip(ids_of(frame, len(frame)), rows_of(frame, Columns(required)), strict=True)
+
+
+def rows_of(frame: pd.DataFrame, columns: Columns) -> Iterator[Row]:
+    found = find_columns(frame, columns)
+    cells = zip(*found.values(), strict=True) if found else [()] * len(frame)
+    return (dict(zip(found, map(_plain, row), strict=True)) for row in cells)
 
 
 def texts_of(given: Any, text_column: TextColumn) -> list[str]:
@@ -47,12 +82,7 @@ def examples_of(given: Any, taxonomy: Taxonomy, text_column: TextColumn) -> tupl
                 "Give `examples` as (text, label) pairs, a mapping, a table or a file."
             )
         names, given = ["text"], pd.DataFrame(pairs, columns=["text", "label"], dtype=object)
-    columns = find_columns(given, example_columns(names))
-    rows = (
-        dict(zip(columns, map(_plain, row), strict=True))
-        for row in zip(*columns.values(), strict=True)
-    )
-    return examples_from_rows(rows, taxonomy, names)
+    return examples_from_rows(rows_of(given, example_columns(names)), taxonomy, names)
 
 
 def beside(frame: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
@@ -98,7 +128,13 @@ def cells_of(values: Any) -> list[str]:
 
 
 def _plain(cell: Any) -> Any:
-    return None if cell is pd.NA else cell.tolist() if isinstance(cell, np.ndarray) else cell
+    return (
+        None
+        if cell is pd.NA or cell is pd.NaT or (isinstance(cell, float) and cell != cell)
+        else cell.tolist()
+        if isinstance(cell, np.ndarray)
+        else cell
+    )
 
 
 def _names(text_column: TextColumn) -> Sequence[str]:

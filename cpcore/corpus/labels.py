@@ -8,7 +8,7 @@ from typing import Any, Self
 import pyarrow as pa
 
 from cpcore.corpus.columns import Row
-from cpcore.corpus.predictions import PREDICTIONS
+from cpcore.corpus.predictions import LABELLING
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.times import timestamp
 
@@ -22,7 +22,7 @@ FIELD_TYPES = {
 }
 _LONGEST_TERM = 256  # Lucene refuses a document with a keyword of 32 KB.
 STAMP_COLUMNS = ("model", "model_since", "text_digest")
-STAMPED = pa.schema([*PREDICTIONS, *((name, pa.string()) for name in STAMP_COLUMNS)])
+STAMPED = pa.schema([*LABELLING, *((name, pa.string()) for name in STAMP_COLUMNS)])
 
 
 class Outcome(StrEnum):
@@ -48,7 +48,9 @@ class Stamp:
     def on(self, predictions: pa.Table, documents: pa.Table) -> pa.Table:
         digests = list(map(text_digest, documents["text"].to_pylist()))
         constants = (pa.repeat(value, len(digests)) for value in (self.model, self.since))
-        return pa.table([*predictions.columns, *constants, digests], schema=STAMPED)
+        return pa.table(
+            [*predictions.select(LABELLING.names).columns, *constants, digests], schema=STAMPED
+        )
 
     def outdates(self, current: Row, text: str) -> bool:
         """Whether a label is missing, from an older model, or of a text since edited."""

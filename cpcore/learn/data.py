@@ -57,6 +57,8 @@ class Answers:
 
     rows: Integers
     topics: Flags  # rows by categories; a text that fits none has an empty row
+    trust: Floats  # 1 for a person's answer, and less for a model's
+    draws: Integers  # how often an audit drew each
 
     @property
     def classes(self) -> Flags:
@@ -64,7 +66,7 @@ class Answers:
         return np.column_stack([self.topics, ~self.topics.any(axis=1)])
 
     def only(self, kept: Flags | np.bool_) -> "Answers":
-        return Answers(self.rows[kept], self.topics[kept])
+        return Answers(self.rows[kept], self.topics[kept], self.trust[kept], self.draws[kept])
 
 
 def standardise(scores: Floats) -> Floats:

@@ -82,7 +82,7 @@ def _targets(
     surest = np.full(len(names), 0.1)
     np.maximum.at(surest, best, weights)
     weights, scope_weights = weights / surest[best], np.ones(data.size)
-    weights[answers.rows] = _ANSWER_WEIGHT * answers.topics.any(axis=1)
+    weights[answers.rows] = _ANSWER_WEIGHT * answers.trust * answers.topics.any(axis=1)
     scope_weights[answers.rows] = _ANSWER_WEIGHT
     ones = np.ones(len(names))
     of_names = Targets(names, _ANSWER_WEIGHT * ones, -_SURE * ones, ones)

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from cpcore.cores import blocks, on_all_cores
 from cpcore.learn.data import TrainingData
@@ -23,6 +22,7 @@ from cpcore.text.arrays import (
     unit_rows,
     weigh,
 )
+from cpcore.text.lsa import lsa_projection
 
 _LSA_DIMENSIONS, _LSA_WEIGHT = 200, 0.6  # beside 1 for the encoder
 _NEIGHBOURS, _NEIGHBOUR_WEIGHT = 15, 0.5  # beside 1 for a document's own features
@@ -42,9 +42,8 @@ class Space:
         """Function words are kept: they tell questions and requests apart."""
         counts = sparse.vstack([data.counts, data.more_counts], format="csr")
         tfidf = weigh(counts, data.idf)
-        dimensions = max(min(_LSA_DIMENSIONS, tfidf.shape[0] // 5, tfidf.shape[1]), 1)
-        *_, topics = randomized_svd(tfidf, dimensions, n_iter=3, transpose=True, random_state=seed)
-        return cls(data, np.ascontiguousarray(topics.T), sparse.csr_array((0, 0), dtype=np.float32))
+        projection = lsa_projection(tfidf, min(_LSA_DIMENSIONS, tfidf.shape[0] // 5), seed)
+        return cls(data, projection, sparse.csr_array((0, 0), dtype=np.float32))
 
     def to_tables(self) -> Tables:
         return {

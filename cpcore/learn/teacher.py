@@ -12,7 +12,8 @@ from cpcore.learn.self_training import propagate
 from cpcore.learn.signals import Signals, Witnesses
 from cpcore.learn.space import Space
 from cpcore.learn.weights import WEIGHTS
-from cpcore.text.arrays import Flags, Floats
+from cpcore.model.accuracy import FEWEST_AUDITED
+from cpcore.text.arrays import Flags, Floats, Integers
 
 _CUE = 6.0
 _SPREAD = 0.5  # the neighbourhood's part in the final logits
@@ -20,6 +21,7 @@ _TRUST = 0.8  # the weight of the labels from the names, before the answers move
 _PENALTIES = Penalties(views=25, bias=0.5, linear=0.08)
 _RULED_OUT = -7.0  # the log likelihood of a class that an answer does not name: people slip
 _FOLDS, _SHIFT_STEPS = 3, 15
+_FOLD_ROWS, _ALL = 1_500, slice(None)
 _GUESS_WORTH = 10  # answers
 
 
@@ -27,6 +29,7 @@ _GUESS_WORTH = 10  # answers
 class PseudoLabels:
     probabilities: Floats  # documents by the categories, and then fitting none
     accuracy: float  # an estimate of how often the best category is right
+    held_out: Floats  # the same probabilities for each answered row, without its answer
 
 
 @dataclass(frozen=True)
@@ -56,32 +59,46 @@ class Teacher:
 
     def label(self, answers: Answers) -> PseudoLabels:
         if not len(answers.rows):
-            return PseudoLabels(np.exp(self.views[0]), self.guessed_accuracy)
-        folds = [np.arange(len(answers.rows)) % _FOLDS == number for number in range(_FOLDS)]
-        teacher = replace(self, views=[*self.views, self._self_trained_on(answers, folds)])
-        right = 0
-        for fold in folds:
-            best = teacher.refit(answers.only(~fold))[answers.rows[fold]].argmax(axis=1)
-            right += answers.classes[fold][np.arange(len(best)), best].sum()
-        guess = _GUESS_WORTH * self.guessed_accuracy
-        accuracy = (right + guess) / (len(answers.rows) + _GUESS_WORTH)
+            return PseudoLabels(np.exp(self.views[0]), self.guessed_accuracy, self.views[0][:0])
+        teacher = replace(self, views=[*self.views, self._self_trained_on(answers)])
+        held_out = teacher.out_of_fold(answers)
         logits = teacher.refit(answers)
+        accuracy = self._accuracy(answers, held_out, softmax(logits, axis=1))
         mixed = softmax(_with_neighbours(self.space, logits, answers), axis=1)
-        return PseudoLabels(_held(mixed, answers), float(accuracy))
+        return PseudoLabels(_held(mixed, answers), accuracy, held_out)
 
-    def refit(self, answers: Answers) -> Floats:
-        """Every document's logits, from the last regression alone. It takes a moment."""
+    def out_of_fold(self, answers: Answers) -> Floats:
+        """Each answered row's probabilities, from a regression that has not seen its answer."""
+        held_out = np.zeros(answers.classes.shape, np.float32)
+        # Once answers are many, a fold more changes little and costs much.
+        for fold in _folds(answers, int(np.clip(_FOLD_ROWS // len(answers.rows), 3, 10))):
+            logits = self.refit(answers.only(~fold), answers.rows[fold])
+            held_out[fold] = softmax(logits, axis=1)
+        return held_out
+
+    def _accuracy(self, answers: Answers, held_out: Floats, probabilities: Floats) -> float:
+        """Chosen rows are harder or easier than the rest, by about as much as the model thinks."""
+        right = answers.classes[np.arange(len(held_out)), held_out.argmax(axis=1)]
+        audited = answers.draws.sum() >= FEWEST_AUDITED
+        weights = answers.draws if audited else answers.trust == 1
+        harder = 0 if audited else probabilities.max(axis=1).mean() - held_out.max(axis=1)
+        guess = _GUESS_WORTH * self.guessed_accuracy
+        accuracy = (weights @ (right + harder) + guess) / (weights.sum() + _GUESS_WORTH)
+        return float(np.clip(accuracy, 0.01, 0.99))
+
+    def refit(self, answers: Answers, rows: Integers | slice = _ALL) -> Floats:
+        """The documents' logits, from the last regression alone. It takes a moment."""
         features, prior = self.space.features, [_TRUST] + [0.0] * (len(self.views) - 1)
         if not len(answers.rows):
-            return self.views[0]
-        likelihoods = np.where(answers.classes, 0, _RULED_OUT).astype(np.float32)
+            return self.views[0][rows]
+        likelihoods = (~answers.classes * _RULED_OUT * answers.trust[:, None]).astype(np.float32)
         selection, surely = self._selection(answers)
         # Answers that were picked by their class say little of the priors.
         penalties = replace(_PENALTIES, bias=_PENALTIES.bias * (1 + 6 * surely))
         fitted = Regression.fit(
             features, self.views, answers.rows, likelihoods, prior, penalties, selection
         )
-        return fitted.logits(features, self.views)
+        return fitted.logits(features[rows], [view[rows] for view in self.views])
 
     def _selection(self, answers: Answers) -> tuple[Floats, float]:
         """The log rate at which each class was picked for answers, and how surely that differs.
@@ -100,14 +117,19 @@ class Teacher:
         surely = max(1 - by_chance / (((picked.sum(axis=0) - expected) ** 2).sum() + 1e-9), 0)
         return np.asarray(surely * np.log(rates), np.float32), surely
 
-    def _self_trained_on(self, answers: Answers, folds: list[Flags]) -> Floats:
+    def _self_trained_on(self, answers: Answers) -> Floats:
         """An answered row's part is out of fold, or the regression would trust it blindly."""
         start = self.views[1][:, :-1]
         probabilities = propagate(self.space, start, answers)
-        for fold in filter(np.any, folds):
+        for fold in _folds(answers, _FOLDS):
             rows = answers.rows[fold]
             probabilities[rows] = propagate(self.space, start, answers.only(~fold))[rows]
         return _with_none(standardise(smoothed_log(probabilities)))
+
+
+def _folds(answers: Answers, count: int) -> list[Flags]:
+    numbers = np.arange(len(answers.rows)) % count
+    return [numbers == number for number in np.unique(numbers)]
 
 
 def weighted_sum(signals: Signals, weights: dict[str, float]) -> Floats:
@@ -126,7 +148,9 @@ def _with_neighbours(space: Space, logits: Floats, answers: Answers | None = Non
 
 
 def _held(probabilities: Floats, answers: Answers) -> Floats:
-    probabilities[answers.rows] = answers.classes / answers.classes.sum(axis=1, keepdims=True)
+    """Among the classes that an answer allows, the model's own odds stand."""
+    allowed = answers.classes * (probabilities[answers.rows] + 1e-3)
+    probabilities[answers.rows] = allowed / allowed.sum(axis=1, keepdims=True)
     return probabilities
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from cpcore.model.answers import Found
 from cpcore.model.fitted import Model
 from cpcore.model.rarity import rarity
 from cpcore.model.scoring import Scores
@@ -47,11 +48,10 @@ def abstain(
     scores: Scores,
     corpus: Analysis,
     written: Flags,
-    answers: tuple[Flags, Flags],
+    answers: Found,
     has_evidence: Flags,
 ) -> Abstentions:
-    """`answers` says which texts have an answer, and their topics."""
-    known, topics = answers
+    known, topics = answers.known, answers.topics
     probability, novelty = scores.out_of_scope, 0 * scores.out_of_scope
     included, excluded = (scores.cues > 0).any(axis=1), (scores.cues < 0).all(axis=1)
     unreadable = np.zeros(len(corpus), bool)

@@ -48,7 +48,7 @@ class Explanation:
 def explain_text(model: Model, text: str) -> Explanation:
     text = join_text([text])
     predictions = predict_batch(model, next(MemorySource([text]).batches()))
-    row = predictions.table.drop_columns("id").to_pylist()[0]
+    row = predictions.table.drop_columns(["id", "out_of_fold", "digest"]).to_pylist()[0]
     chances = sorted(
         zip(model.taxonomy.classes, predictions.probabilities[0].tolist(), strict=True),
         key=lambda pair: -pair[1],

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from cpcore.context.cues import Cues
 from cpcore.context.evidence import ContextModel
+from cpcore.model.accuracy import Accuracy
 from cpcore.model.answers import Answers
 from cpcore.model.decide import Decider
 from cpcore.model.student import Student
@@ -27,6 +28,12 @@ from cpcore.text.trimming import Parts, Trimmer
 from cpcore.text.vocabulary import Vocabulary
 
 _MOST_NAMED = 12
+_POOR, _NEXT_ANSWERS = 0.7, 50
+
+
+def named(ids: Sequence[str]) -> str:
+    more = len(ids) - _MOST_NAMED
+    return ", ".join(ids[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,10 @@ class About:
     min_score: float
     texts: int  # how many distinct texts it learned from
     few_texts: bool  # too few for context classifiers, so a match that has none still counts
-    accuracy: float | None = None  # estimated without labels, on the texts that it learned from
+    accuracy: Accuracy | None = None  # on texts like those that it learned from
+    doubted: tuple[str, ...] = ()  # the categories on which the witnesses differ most
+    columns: tuple[str, ...] = ()  # the text's, where the user named them
+    id_column: str | None = None
     unsupported: tuple[str, ...] = ()  # the categories that the corpus hardly has
     recognised: str | None = None  # the language, where it was not given and is not English
     foreign: int = 0  # how many texts of an English sample were in other languages
@@ -62,25 +72,31 @@ class About:
         if self.foreign:
             notes.append(f"Texts in other languages were left out of the fit: {self.foreign:,}.")
         if self.unsupported:
-            named, more = self.unsupported[:_MOST_NAMED], len(self.unsupported) - _MOST_NAMED
             notes.append(
-                f"Little or no support in the corpus for: {', '.join(named)}"
-                f"{f' and {more:,} more' if more > 0 else ''}. These categories seem absent. If "
-                "one is not, give it an alias, a description or examples."
+                f"Little or no support in the corpus for: {named(self.unsupported)}. These "
+                "categories seem absent. If one is not, give it an alias or examples."
+            )
+        guess = self.accuracy
+        if guess and not guess.is_measured and guess.value < _POOR and guess.rows < _NEXT_ANSWERS:
+            doubts = f" Most in doubt: {named(self.doubted)}." * bool(self.doubted)
+            notes.append(
+                "These names alone do not sort this corpus well: the ways of reading them "
+                f"disagree.{doubts} The next step is to answer {_NEXT_ANSWERS} texts, with "
+                "`cpcore workbench` or `cpcore review`."
             )
         return notes
 
     def to_table(self) -> pa.Table:
-        named = [each.id for each in self.categories if is_catch_all_name(each.name)]
-        return pa.table({"json": [json.dumps(asdict(self) | {"named_as_catch_alls": named})]})
+        ids = [each.id for each in self.categories if is_catch_all_name(each.name)]
+        return pa.table({"json": [json.dumps(asdict(self) | {"named_as_catch_alls": ids})]})
 
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
         fields = json.loads(table["json"][0].as_py())
-        named = set(fields.pop("named_as_catch_alls"))
+        catch_alls = set(fields.pop("named_as_catch_alls"))
         for each in fields["categories"]:
             # A later release may read the name otherwise, and the weights were learned this way.
-            was_one = each["id"] in named
+            was_one = each["id"] in catch_alls
             if each["catch_all"] is None and was_one != is_catch_all_name(each["name"]):
                 each["catch_all"] = was_one
         fields.update(
@@ -88,7 +104,8 @@ class About:
             preset=Preset(fields["preset"]),
             paper=PaperSettings(**fields["paper"]),
             encoder=fields["encoder"] and NetworkSpec(**fields["encoder"]),
-            unsupported=tuple(fields["unsupported"]),
+            accuracy=fields["accuracy"] and Accuracy(**fields["accuracy"]),
+            **{name: tuple(fields.get(name, ())) for name in ("unsupported", "doubted", "columns")},
         )
         return cls(**fields)
 

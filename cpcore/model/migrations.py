@@ -4,9 +4,12 @@ import json
 import math
 import re
 from collections.abc import Callable
+from dataclasses import asdict
 
 import pyarrow as pa
 
+from cpcore.model.accuracy import Accuracy
+from cpcore.model.answers import ANSWERS
 from cpcore.text.arrays import Tables
 
 # Format 1 did not record its catch-alls. It knew them by these names.
@@ -25,6 +28,13 @@ def _from_1(tables: Tables) -> Tables:
         for each in about["categories"]
         if _CATCH_ALL_IN_1.fullmatch(" ".join(re.findall(r"[^\W_]+", each["name"].casefold())))
     ]
+    if (guess := about["accuracy"]) is not None:
+        # That learner's guess ran high, often by far.
+        about["accuracy"] = asdict(Accuracy(guess, max(guess - 0.35, 0), guess, 0, "estimated"))
+    if "answers" in tables:
+        unknown = {"one_of": False, "by_person": True, "out_of_fold": {"audited": 0}}
+        rows = [row | unknown for row in tables["answers"].to_pylist()]
+        tables = tables | {"answers": pa.Table.from_pylist(rows, ANSWERS)}
     tables = tables | {"about": pa.table({"json": [json.dumps(about)]})}
     if "student_gate" in tables:
         tables["student_gate"] = tables["student_gate"].append_column("rare_above", [[math.inf]])

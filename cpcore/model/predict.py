@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from joblib import cpu_count
 
-from cpcore.corpus.predictions import DECIMALS, PREDICTIONS
+from cpcore.corpus.predictions import DECIMALS, PREDICTIONS, opening_digest
 from cpcore.model.abstention import Abstentions, abstain
 from cpcore.model.decide import Decisions
 from cpcore.model.evidence import Evidence
@@ -55,12 +55,12 @@ def predict_batch(
         scores = score_by_student(model, model.student, corpus, parts, encoded or {})
     else:
         scores = score_by_rules(model, corpus)
-    known, topics = model.answers.find(whole, len(model.taxonomy.topics))
-    scores, least = scores.with_answers(topics, known), model.about.min_score
+    answers = model.answers.find(whole, len(model.taxonomy.topics))
+    scores, least = scores.with_answers(answers), model.about.min_score
     top = scores.probabilities.argmax(axis=1)
-    chosen = top[:, None] == np.arange(topics.shape[1])
+    chosen = top[:, None] == np.arange(len(model.taxonomy.topics))
     has_evidence = Evidence(model, corpus, scores, chosen).exists
-    abstentions = abstain(model, scores, corpus, written, (known, topics), has_evidence)
+    abstentions = abstain(model, scores, corpus, written, answers, has_evidence)
     fits, unfit = abstentions.fits, abstentions.probability
     own = None if scores.own is None else scores.own * (1 - unfit[:, None])
     if own is not None:
@@ -77,8 +77,10 @@ def predict_batch(
         "label": ids.take(pa.array(label, mask=label < 0)),
         "labels": _labels(model, label, top, own, chosen & fits[:, None], ids),
         "score": (decided.score * has_best).round(DECIMALS),
-        "evidence": evidence.column(known, decided.caught, written, decided.score),
+        "evidence": evidence.column(answers.known, decided.caught, written, decided.score),
         "path": paths.take(label % len(paths)),
+        "out_of_fold": answers.table["out_of_fold"],
+        "digest": list(map(opening_digest, whole.to_pylist())),
     }
     probabilities = _of_classes(model, own, decided, written)
     return Predictions(pa.table(columns, PREDICTIONS), probabilities, abstentions)

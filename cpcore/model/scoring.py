@@ -10,6 +10,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from cpcore.context.evidence import category_scores
+from cpcore.model.answers import Found
 from cpcore.model.fitted import Model
 from cpcore.model.student import Student
 from cpcore.neural.encoder import load_encoder
@@ -39,11 +40,17 @@ class Scores:
     matches: pa.Table  # the evidence table, at least for the topics that are chosen
     work: StudentsWork | None
 
-    def with_answers(self, topics: Flags, known: Flags) -> "Scores":
-        """A text that the user labelled keeps that label."""
-        count = topics.sum(axis=1, keepdims=True)
-        own = self.own if self.own is None else np.where(known[:, None], topics, self.own)
-        probabilities = np.where(count > 0, topics / np.maximum(count, 1), self.probabilities)
+    def with_answers(self, answers: Found) -> "Scores":
+        """A text that the user labelled keeps that label. Of a parent, the model picks a child."""
+        if not answers.known.any():
+            return self
+        allowed = answers.topics * np.where(answers.one_of[:, None], self.probabilities + 1e-9, 1)
+        total = allowed.sum(axis=1, keepdims=True)
+        probabilities = np.where(total > 0, allowed / np.maximum(total, 1e-12), self.probabilities)
+        own = self.own
+        if own is not None:
+            given = np.where(answers.one_of[:, None], probabilities, answers.topics)
+            own = np.where(answers.known[:, None], given, own)
         return replace(self, probabilities=probabilities, own=own)
 
 

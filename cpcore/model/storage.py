@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cpcore.corpus.outputs import replacing
-from cpcore.model.fitted import Model
+from cpcore.model.fitted import About, Model
 from cpcore.model.migrations import MIGRATIONS
 from cpcore.spec.errors import InputError, ModelError
+from cpcore.text.arrays import Tables
 
 FORMAT = 2
 _MANIFEST = "model.json"
@@ -53,6 +55,17 @@ def save_model(model: Model, folder: Path) -> None:
 
 
 def load_model(folder: Path) -> Model:
+    with _opened(folder, _TABLES) as tables:
+        return Model.from_tables(tables)
+
+
+def load_about(folder: Path) -> About:
+    with _opened(folder, frozenset()) as tables:
+        return About.from_table(tables["about"])
+
+
+@contextmanager
+def _opened(folder: Path, names: frozenset[str]) -> Iterator[Tables]:
     if not (folder / _MANIFEST).is_file():
         inner = folder / "model"
         fix = (
@@ -68,10 +81,10 @@ def load_model(folder: Path) -> Model:
                 f"{folder} has model format {found}, which is newer than this cpcore's {FORMAT}. "
                 "Upgrade cpcore, or fit again."
             )
-        tables = _read_tables(folder, manifest)
+        tables = _read_tables(folder, manifest, names)
         for earlier in range(found, FORMAT):
             tables = MIGRATIONS[earlier](tables)
-        return Model.from_tables(tables)
+        yield tables
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise ModelError(
             f"The model in {folder} is damaged ({error}). Restore it from a copy, or fit again."
@@ -83,12 +96,12 @@ def model_version(folder: Path) -> str:
     return _digest((folder / _MANIFEST).read_bytes())[:12]
 
 
-def _read_tables(folder: Path, manifest: dict[str, Any]) -> dict[str, pa.Table]:
+def _read_tables(folder: Path, manifest: dict[str, Any], names: frozenset[str]) -> Tables:
     digests, about = manifest["sha256"], json.dumps(manifest["about"])
     if _about_digest(about, _TABLES.intersection(digests)) != digests["about"]:
         raise ValueError(f"{_MANIFEST} has changed since it was saved")
     tables = {"about": pa.table({"json": [about]})}
-    for name in _TABLES.intersection(digests):
+    for name in names.intersection(digests):
         content = (folder / f"{name}.parquet").read_bytes()
         if _digest(content) != digests[name]:
             raise ValueError(f"{name}.parquet has changed since it was saved")

@@ -81,7 +81,7 @@ def _open(reference: Reference, connect: Connect) -> tuple[Job, Store]:
         load_categories(plan["categories"]),
         Settings(**plan["settings"]),
         connect(plan["engine"]) if plan["engine"] else None,
-        tuple(Example(text, tuple(topics)) for text, topics in plan["examples"]),
+        tuple(Example(text, tuple(topics), *rest) for text, topics, *rest in plan["examples"]),
         tuple(ListedRule(*rule) for rule in plan["rules"]),
     )
     return job, Store(plan["store"])

@@ -6,11 +6,12 @@ import pyarrow as pa
 
 from cpcore.corpus.documents import FileSource, checked_batches
 from cpcore.corpus.predictions import verdicts
-from cpcore.evaluation import evaluate
 from cpcore.files import local_copy
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
 from cpcore.operations.registry import Check
+from cpcore.review.evaluation import against_gold, by_id, read_gold
+from cpcore.review.naming import Naming
 from cpcore.spec.jobs import JobSpec
 
 
@@ -41,7 +42,9 @@ def check_model(
 
 def _accuracy(model: Model, labelled: FileSource, label_column: str) -> float:
     predictions = (predict_batch(model, batch).table for batch in checked_batches(labelled))
-    return evaluate(verdicts(predictions), labelled, label_column).accuracy
+    naming = Naming(model.taxonomy)
+    predicted = by_id(verdicts(predictions), naming)
+    return against_gold(predicted, read_gold(labelled, label_column, naming), naming).accuracy
 
 
 def _at_least(name: str, value: float, bound: float) -> Check:

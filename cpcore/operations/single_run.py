@@ -18,11 +18,12 @@ from cpcore.operations.work import REPORT, Connect, Reference, new_folder, read_
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.publish import RunFolder, against_gold, find_gold, input_notes, write_labels
 from cpcore.pipeline.store import Store
+from cpcore.report.html import Gold
 from cpcore.spec.jobs import SinkSpec, SourceSpec
 from cpcore.spec.locations import is_url
 
 if TYPE_CHECKING:
-    from cpcore.evaluation import Evaluation
+    from cpcore.review.evaluation import Evaluation
 
 log = logging.getLogger(__name__)
 
@@ -58,12 +59,12 @@ def start(
 
 def publish(reference: Reference, connect: Connect) -> None:
     plan, given = read_plan(reference), run_through("report", reference, connect)
-    evaluation = _against_gold(given, plan, connect)
+    gold = _against_gold(given, plan, connect)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
         path = Path(scratch if is_url(plan["out"]) else plan["out"])
         results = RunFolder(path, texts=plan["texts"])
         with results.held():
-            results.publish(given, evaluation)
+            results.publish(given, gold)
             # A later run may replace the one in `out`.
             Folder(reference["folder"]).write(REPORT, results.report.read_bytes())
             stamp = Stamp.from_now(model_version(results.model))
@@ -79,12 +80,13 @@ def publish(reference: Reference, connect: Connect) -> None:
 
 def score_against_gold(reference: Reference, connect: Connect) -> "Evaluation | None":
     given = run_through("predict", reference, connect)
-    if evaluation := _against_gold(given, read_plan(reference), connect):
-        Folder(reference["folder"]).write_json("evaluation.json", asdict(evaluation))
-    return evaluation
+    if not (gold := _against_gold(given, read_plan(reference), connect)):
+        return None
+    Folder(reference["folder"]).write_json("evaluation.json", asdict(gold.evaluation))
+    return gold.evaluation
 
 
-def _against_gold(given: Artifacts, plan: dict[str, Any], connect: Connect) -> "Evaluation | None":
+def _against_gold(given: Artifacts, plan: dict[str, Any], connect: Connect) -> Gold | None:
     with whole_source(_source(plan), connect) as documents:
         return against_gold(given, documents, plan["gold"])
 

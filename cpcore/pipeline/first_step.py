@@ -14,7 +14,7 @@ def harvest(given: Artifacts, shard: Shard) -> Output:
     rows = given["queries"].table("plans").to_pylist()
     plans = [Plan.from_row(row) for row in rows if shard.owns(row["category"], row["rule"])]
     paper, seed = given.settings.paper, given.settings.seed
-    labelled = Labelled.of([topics for _, topics in given.job.supervision])
+    labelled = Labelled.of([each.topics for each in given.job.supervision])
     yield "examples", harvest_examples(plans, given.engine, given.corpus, paper, seed, labelled)
 
 

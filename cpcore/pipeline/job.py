@@ -32,6 +32,7 @@ class Job:
     engine: Server | None = None  # harvests in place of the embedded engine
     examples: tuple[Example, ...] = ()
     rules: tuple[ListedRule, ...] = ()
+    columns: tuple[tuple[str, ...], str | None] = ((), None)  # named for the text, and the id
 
     @property
     def supervision(self) -> tuple[Example, ...]:
@@ -51,7 +52,7 @@ class Job:
         """The content of one of `Stage.reads`."""
         if name == "documents":
             return self.documents.digest()
-        if name in {"categories", "examples", "encoder", "rules", "supervision"}:
+        if name in {"categories", "columns", "examples", "encoder", "rules", "supervision"}:
             return repr(getattr(self, name))
         if name == "engine":
             return str(self.engine)

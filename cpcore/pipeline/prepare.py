@@ -35,7 +35,7 @@ def sample(given: Artifacts, _shard: Shard) -> Output:
     texts = sample_texts(batches, given.settings.limits, given.settings.seed)
     if not texts:
         raise InputError("Every document is empty. Check the input, and --text-column.")
-    shown = [text for text, _ in given.job.supervision]
+    shown = [each.text for each in given.job.supervision]
     if repeated := set(shown):
         texts = shown + [text for text in texts if text.strip() not in repeated]
     if given.settings.trims:
@@ -72,7 +72,7 @@ def vocabulary(given: Artifacts, _shard: Shard) -> Output:
     terms = set(given.analysis().common_terms(given.settings.limits.terms))
     if given.few_texts:
         terms.update(
-            given.analyser.analyse([text for text, _ in given.job.examples]).vocabulary.terms
+            given.analyser.analyse([each.text for each in given.job.examples]).vocabulary.terms
         )
     for hypothesis in given.hypotheses:
         terms.update(

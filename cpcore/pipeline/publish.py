@@ -4,9 +4,10 @@ import json
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import pyarrow as pa
 
 from cpcore.corpus.documents import FileSource, Records
 from cpcore.corpus.index_sink import IndexSink, Ledger
@@ -15,18 +16,20 @@ from cpcore.corpus.labels import Stamp
 from cpcore.corpus.outputs import check_output, holding, replacing_all
 from cpcore.corpus.predictions import verdicts
 from cpcore.files import Folder
+from cpcore.model.fitted import About
 from cpcore.model.storage import check_model_path, save_model
 from cpcore.pipeline.artifacts import Artifacts
-from cpcore.report.html import render_report
+from cpcore.pipeline.store import Store
+from cpcore.report.html import Gold, render_report
 from cpcore.report.overview import Overview, as_categories
 from cpcore.report.summary import Summary
+from cpcore.review import evaluation
+from cpcore.review.naming import Naming
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import TableFormat
 
-if TYPE_CHECKING:
-    from cpcore.evaluation import Evaluation
-
 _MODEL, _SUGGESTIONS, _REPORT = "model", "suggestions.yaml", "report.html"
+_SUMMARY = "summary.json"
 GOLD = "labels"
 
 
@@ -59,7 +62,7 @@ class RunFolder:
 
     @property
     def _files(self) -> list[str]:
-        return [*self._tables, _SUGGESTIONS, _REPORT]
+        return [*self._tables, _SUGGESTIONS, _SUMMARY, _REPORT]
 
     @contextmanager
     def held(self, *inputs: Path) -> Iterator[None]:
@@ -84,18 +87,35 @@ class RunFolder:
     def publish(
         self,
         given: Artifacts,
-        evaluation: "Evaluation | None" = None,
+        gold: Gold | None = None,
         kept_from: FileSource | None = None,
     ) -> None:
-        overview = overview_of(given)
-        page = render_report(summary_of(given), given.model.about, overview, evaluation, self.texts)
+        summary, about, overview = summary_of(given), given.model.about, overview_of(given)
+        listing = given["report"].table("documents") if self.texts else None
+        notes = input_notes(given) if self.texts else []  # Boilerplate is a quotation too.
+        page = render_report(
+            summary, about, overview, listing, gold, notes[bool(given["ingest"].rows("notes")) :]
+        )
         with replacing_all(self.path, self.names) as new:
             save_model(given.model, new / _MODEL)
             for name in self._tables:
                 write_predictions(given["predict"].batches("predictions"), new / name, kept_from)
             suggestions = as_categories(overview["suggestions"], self.texts)
             (new / _SUGGESTIONS).write_text(suggestions, encoding="utf-8")
+            (new / _SUMMARY).write_text(_as_json(summary, about), encoding="utf-8")
             (new / _REPORT).write_text(page, encoding="utf-8")
+
+
+def _as_json(summary: Summary, about: About) -> str:
+    fields = {
+        "accuracy": about.accuracy and asdict(about.accuracy),
+        "documents": summary.documents,
+        "unlabelled": summary.unlabelled,
+        "categories": summary.under,
+        "shares": summary.shares,
+        "notes": [*about.notes, *summary.notes],
+    }
+    return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
 
 
 def input_notes(given: Artifacts) -> list[str]:
@@ -112,6 +132,15 @@ def input_notes(given: Artifacts) -> list[str]:
     return notes
 
 
+def documents_of_run(*folders: Path) -> Iterator[pa.Table]:
+    """From the first that is a run's folder with its work, and none if there is no such one."""
+    for folder in (each if each.is_dir() else each.parent for each in folders):
+        for key in sorted(folder.glob("work/ingest/*")):
+            if read := Store(str(folder / "work")).finished(f"ingest/{key.name}"):
+                return read.batches("documents")
+    return iter(())
+
+
 def summary_of(given: Artifacts) -> Summary:
     return Summary.from_table(given["report"].table("summary"))
 
@@ -125,14 +154,19 @@ def find_gold(documents: Records, column: str) -> None:
     next(documents.rows({column: "Check --label-column."}), None)
 
 
-def against_gold(given: Artifacts, documents: Records, column: str | None) -> "Evaluation | None":
+def against_gold(given: Artifacts, documents: Records, column: str | None) -> Gold | None:
     """With no column named, a usable one called `labels` is taken, and any other is passed over."""
     try:
         find_gold(documents, column or GOLD)
-        from cpcore.evaluation import evaluate
-
-        rows = verdicts(given["predict"].batches("predictions"))
-        return evaluate(rows, documents, column or GOLD)
+        naming = Naming(given.job.taxonomy)
+        predicted = evaluation.by_id(verdicts(given["predict"].batches("predictions")), naming)
+        gold = evaluation.read_gold(documents, column or GOLD, naming)
+        rows = {
+            id_: evaluation.confusion_row(predicted[id_], labels)
+            for id_, labels in gold.items()
+            if id_ in predicted
+        }
+        return Gold(evaluation.against_gold(predicted, gold, naming), rows)
     except InputError:
         if column:
             raise

@@ -1,7 +1,9 @@
 """The stages that make the model and the predictions."""
 
+import json
 from dataclasses import replace
 
+from cpcore.model.accuracy import Accuracy
 from cpcore.model.answers import Answers
 from cpcore.model.fitted import About, Model
 from cpcore.model.predict import predict_batches
@@ -27,16 +29,20 @@ def model(given: Artifacts, _shard: Shard) -> Output:
         min_score=settings.min_score,
         texts=len(given.texts),
         few_texts=given.few_texts,
+        columns=job.columns[0],
+        id_column=job.columns[1],
         recognised=None if settings.language or language == ENGLISH else language,
         foreign=given["sample"].table("left_out")["foreign"][0].as_py(),
     )
-    trimmer = student = thresholds = None
+    trimmer = student = thresholds = held_out = None
     if settings.preset is not Preset.PAPER:
         tables = given["learn"].tables()
         trimmer, student = given.trimmer, Student.from_tables(tables)
         if settings.multi_label:
             thresholds = Thresholds.from_table(tables["thresholds"])
-        about = replace(about, **tables["findings"].to_pylist()[0])
+        findings, held_out = json.loads(tables["findings"]["json"][0].as_py()), tables["held_out"]
+        accuracy = findings["accuracy"] and Accuracy(**findings["accuracy"])
+        about = replace(about, **findings | {"accuracy": accuracy})
     fitted = Model(
         about,
         trimmer,
@@ -44,7 +50,7 @@ def model(given: Artifacts, _shard: Shard) -> Output:
         given.vocabulary,
         given.context,
         given.cues,
-        Answers.of(job.examples, job.taxonomy),
+        Answers.of(job.examples, job.taxonomy, held_out),
         student,
         thresholds,
     )

@@ -1,16 +1,18 @@
 """The stages of the second step: the views, and then the teacher and its student."""
 
-from dataclasses import replace
+import json
+from dataclasses import asdict, replace
 
 import numpy as np
 import pyarrow as pa
 
-from cpcore.learn.data import Answers, TrainingData
+from cpcore.learn.data import TrainingData
 from cpcore.learn.distil import distil
+from cpcore.learn.estimate import accuracy_of, doubted, held_out_labels, unsupported
 from cpcore.learn.judging import Verdicts, choose_questions
 from cpcore.learn.signals import Witnesses
 from cpcore.learn.space import Space
-from cpcore.learn.teacher import PseudoLabels, Teacher
+from cpcore.learn.teacher import Teacher
 from cpcore.learn.views import Views
 from cpcore.model.rarity import rarest_readable, rarity
 from cpcore.model.student import Student
@@ -19,10 +21,9 @@ from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
 from cpcore.pipeline.training_data import training_data, with_answers
-from cpcore.text.arrays import Flags, weigh
+from cpcore.text.arrays import weigh
 
 _USUAL_WORDS = 0.95  # the share of the corpus that is never checked for novelty when it is sure
-_SMALL = 0.25  # of an even share
 
 
 def views(given: Artifacts, _shard: Shard) -> Output:
@@ -37,15 +38,20 @@ def views(given: Artifacts, _shard: Shard) -> Output:
 
 def learn(given: Artifacts, _shard: Shard) -> Output:
     data, answers = with_answers(training_data(given), given)
-    labels = Teacher.from_names(witnesses_of(given, data)).label(answers)
+    witnesses = witnesses_of(given, data)
+    labels = Teacher.from_names(witnesses).label(answers)
     student = _with_reach(distil(data, labels, answers, given.settings.seed), given, data)
-    topics, unsupported = given.job.taxonomy.topics, _unsupported(data, labels, answers)
-    has_basis = data.embeddings and data.categories > 1
+    held_out, right = held_out_labels(labels.held_out, given.job.examples, given.job.taxonomy)
+    has_basis = bool(data.embeddings) and data.categories > 1
+    accuracy = accuracy_of(labels, given.job.examples, right, has_basis)
+    ids = np.array([topic.id for topic in given.job.taxonomy.topics])
     findings = {
-        "accuracy": round(float(labels.accuracy), 3) if has_basis else None,
-        "unsupported": [topics[number].id for number in np.flatnonzero(unsupported)],
+        "accuracy": accuracy and asdict(accuracy),
+        "unsupported": ids[unsupported(witnesses, labels, answers)].tolist(),
+        "doubted": ids[doubted(witnesses, labels)].tolist(),
     }
-    yield "findings", pa.Table.from_pylist([findings])
+    yield "findings", pa.table({"json": [json.dumps(findings)]})
+    yield "held_out", held_out
     if given.settings.multi_label:
         taught = given.taught(given.settings.preset)
         logits = student.terms.logits(weigh(data.counts[:taught], student.idf))[:, :-1]
@@ -74,12 +80,3 @@ def _with_reach(student: Student, given: Artifacts, data: TrainingData) -> Stude
     if given.reads_any_language:
         return student
     return replace(student, rarest=rarest_readable(given.corpus, data.idf))
-
-
-def _unsupported(data: TrainingData, labels: PseudoLabels, answers: Answers) -> Flags:
-    """The categories that got few documents, hardly any of which mention them."""
-    best = labels.probabilities[:, :-1].argmax(axis=1)
-    sizes = np.bincount(best, minlength=data.categories)
-    mentions = np.bincount(best, data.validated[np.arange(data.size), best] > 0, data.categories)
-    small = sizes + 1 < _SMALL * data.size / data.categories
-    return np.asarray(small & (mentions <= sizes / 20 + 1) & ~answers.topics.any(axis=0))

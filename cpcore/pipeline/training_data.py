@@ -1,16 +1,20 @@
 """Gather what the second step learns from, out of the earlier stages and the user's answers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
 from cpcore.context.evidence import category_scores
+from cpcore.corpus.examples import Example
 from cpcore.learn.data import Answers, Embeddings, TrainingData
 from cpcore.neural.encoder import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
-from cpcore.text.arrays import Floats, count_pairs, idf_of
+from cpcore.spec.categories import Category
+from cpcore.text.arrays import Floats, Integers, count_pairs, idf_of
 
+_MODELS_TRUST = 0.6  # beside 1 for a person
 _DESCRIPTION_WEIGHT = 0.3  # of each of its terms, beside 1 for a name
 
 
@@ -38,6 +42,13 @@ def training_data(given: Artifacts) -> TrainingData:
     )
 
 
+def answers_of(examples: Sequence[Example], rows: Integers, topics: Sequence[Category]) -> Answers:
+    labels = np.array([[t.id in each.topics for t in topics] for each in examples], bool)
+    trust = np.array([1 if each.by_person else _MODELS_TRUST for each in examples], np.float32)
+    draws = np.array([each.audited for each in examples], np.int64)
+    return Answers(rows, labels.reshape(len(examples), len(topics)), trust, draws)
+
+
 def with_answers(data: TrainingData, given: Artifacts) -> tuple[TrainingData, Answers]:
     """An answered text that the teacher's documents lack is added after them."""
     examples, topics = given.job.examples, given.job.taxonomy.topics
@@ -47,8 +58,7 @@ def with_answers(data: TrainingData, given: Artifacts) -> tuple[TrainingData, An
     rows = np.array([known.pop(text, -1) for text in parts.own.to_pylist()], np.int64)
     new = np.flatnonzero(rows < 0)
     rows[new] = data.size + np.arange(len(new))
-    labels = np.array([[t.id in each.topics for t in topics] for each in examples], bool)
-    answers = Answers(rows, labels.reshape(len(examples), len(topics)))
+    answers = answers_of(examples, rows, topics)
     if not len(new):
         return data, answers
     parts = replace(parts, own=parts.own.take(new), quoted=parts.quoted.take(new))

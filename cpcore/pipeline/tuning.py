@@ -43,7 +43,7 @@ def tuned(job: Job, store: Store) -> Job:
 
 def _micro_f1(job: Job, store: Store) -> float:
     given = advance(job, store, stages_for(job.settings.preset, "mine"), shards=1)
-    texts = [text for text, _ in job.examples]
+    texts = [each.text for each in job.examples]
     sample = given.analyser.analyse(texts, given.vocabulary)
     topics = job.taxonomy.topics
     scores = category_scores(given.context.evidence(sample), len(sample), len(topics))

@@ -18,7 +18,9 @@ _MOST_SHOWN = 20_000  # texts in all, so that the page opens quickly
 @dataclass
 class _Cluster:
     label: str | None = None
+    name: str | None = None  # the user's own
     size: int = 0
+    summary_id: str | None = None
     summary: str | None = None
     others: list[tuple[str, str]] = field(default_factory=list)
 
@@ -44,12 +46,15 @@ def render_clusters(texts: pa.Table, summaries: pa.Table) -> str:
     groups: dict[str, dict[str | None, _Cluster]] = defaultdict(lambda: defaultdict(_Cluster))
     each = max(_MOST_SHOWN // max(len(summaries["cluster"].unique()), 1), 1)
     words = without_markup(texts["text"].combine_chunks())
-    given = zip(texts["group"].to_pylist(), words.to_pylist(), strict=True)
-    for (group, text), row in zip(given, summaries.to_pylist(), strict=True):
+    given = zip(
+        texts["group"].to_pylist(), words.to_pylist(), texts["cluster"].to_pylist(), strict=True
+    )
+    for (group, text, name), row in zip(given, summaries.to_pylist(), strict=True):
         cluster = groups[group or ""][row["cluster"]]
         cluster.label, cluster.size = row["cluster_label"], cluster.size + 1
+        cluster.name = name
         if row["is_summary"]:
-            cluster.summary = text
+            cluster.summary_id, cluster.summary = row["id"], text
         elif len(cluster.others) < each:
             cluster.others.append((row["id"], text))
     ordered = {

@@ -1,7 +1,10 @@
 """Render pages as single HTML files that load nothing from outside."""
 
+import json
 from base64 import b64encode
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -11,44 +14,89 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cpcore.report.overview import Overview, as_entry
+from cpcore.spec.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
-    from cpcore.evaluation import Evaluation
+    import pyarrow as pa
+
     from cpcore.model.fitted import About
     from cpcore.report.summary import Summary
+    from cpcore.review.evaluation import Evaluation
 
-_SCRIPT = files(__package__).joinpath("templates/search.js").read_text("utf-8")
-# Nothing may load, and only the search box's script may run.
+_SCRIPTS = {
+    name: files(__package__).joinpath(f"templates/{name}.js").read_text("utf-8")
+    for name in ("search", "documents")
+}
+# Nothing may load, and only those scripts may run.
 POLICY = (
-    "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; "
-    f"script-src 'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}'"
+    "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; script-src "
+    + " ".join(
+        f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
+        for script in _SCRIPTS.values()
+    )
 )
+_SHOWN_FOR_A_REASON = 3
 _NAMED_ON_MAP = 24
+
+
+@dataclass(frozen=True)
+class Gold:
+    evaluation: "Evaluation"
+    rows: dict[str, str]  # each document's row of the confusion matrix, by id
 
 
 def render_report(
     summary: "Summary",
     about: "About",
     overview: Overview | None = None,
-    evaluation: "Evaluation | None" = None,
-    texts: bool = True,
+    listing: "pa.Table | None" = None,
+    gold: Gold | None = None,
+    input_notes: Sequence[str] = (),
+    heading: str = "",
 ) -> str:
-    return render(
-        "report.html.jinja",
-        summary=summary,
-        about=about,
-        overview=overview,
-        evaluation=evaluation,
-        texts=texts and bool(overview),
-        names={category.id: category.name for category in about.categories},
+    """Without a `listing`, it quotes no document."""
+    from cpcore.report.tree import display_names, tree_of  # DAG files import this module.
+
+    taxonomy = Taxonomy(about.categories)
+    tree, names = tree_of(summary, taxonomy), display_names(taxonomy)
+    values = {
+        "tree": tree,
+        "names": names,
+        "scale": max(node.share.get("high") or node.share["share"] for node in tree) or 1,
+        "is_corrected": any(node.share["low"] is not None for node in tree),
         # The golden angle keeps neighbours in the list far apart in hue.
-        hues={each.id: round(215 + 137.5 * at) % 360 for at, each in enumerate(summary.categories)},
-        places=_places(overview) if overview else [],
-    )
+        "hues": {node.id: round(215 + 137.5 * at) % 360 for at, node in enumerate(tree)},
+        "places": _places(overview) if overview else [],
+        "evaluation": gold and gold.evaluation,
+        "texts": listing is not None,
+    }
+    if listing is not None and overview:
+        known = {"names": names, "paths": taxonomy.paths}
+        values |= _documents(listing, overview, gold.rows if gold else {}, known)
+    shown = {"summary": summary, "about": about, "overview": overview, "heading": heading}
+    return render("report.html.jinja", input_notes=input_notes, **shown, **values)
+
+
+def _documents(
+    listing: "pa.Table", overview: Overview, gold: dict[str, str], known: dict[str, Any]
+) -> dict[str, Any]:
+    data = listing.drop_columns(["best", "label"]).to_pydict() | known
+    data["gold"], data["forms"] = list(map(gold.get, data["id"])), overview["forms"]
+    data["suggestions"] = [each["ids"] for each in overview["suggestions"]]
+    reasons = defaultdict(list)
+    for row in listing.filter(listing["reason"].is_valid()).to_pylist():
+        reasons[row["reason"]].append(row)
+    return {
+        # No text can end the element that holds it.
+        "data": json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c"),
+        "listed": len(listing),
+        "is_cut": any(text.endswith("…") and len(text) > 500 for text in data["text"]),
+        "reasons": [(reason, rows[:_SHOWN_FOR_A_REASON]) for reason, rows in reasons.items()],
+    }
 
 
 def render(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(**values)
+    return templates().get_template(template).render(**values)
 
 
 def _places(overview: Overview) -> list[tuple[float, float, str | None]]:
@@ -59,21 +107,21 @@ def _places(overview: Overview) -> list[tuple[float, float, str | None]]:
     places: list[tuple[float, float, str | None]] = []
     for label in sorted(points, key=lambda label: -len(points[label])):
         x, y = map(median, zip(*points[label], strict=True))
-        if all(abs(x - other[0]) > 0.27 or abs(y - other[1]) > 0.06 for other in places):
+        if all(abs(x - other[0]) > 0.33 or abs(y - other[1]) > 0.07 for other in places):
             places.append((x, y, label))
     return places[:_NAMED_ON_MAP]
 
 
 @cache
-def _templates() -> Environment:
-    templates = Environment(
+def templates() -> Environment:
+    environment = Environment(
         loader=PackageLoader("cpcore.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(number="{:,}".format, percent="{:.1%}".format, entry=as_entry)
-    templates.filters.update(score="{:.2f}".format)
-    templates.globals.update(policy=POLICY, script=_SCRIPT)
-    return templates
+    environment.filters.update(number="{:,}".format, percent="{:.1%}".format, entry=as_entry)
+    environment.filters.update(score="{:.2f}".format, plain=lambda text: str(text).replace("`", ""))
+    environment.globals.update(policy=POLICY, scripts=_SCRIPTS)
+    return environment

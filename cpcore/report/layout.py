@@ -1,22 +1,12 @@
 """A map of the corpus: like categories lie close, and each text lies among its nearest ones."""
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 from sklearn.manifold import TSNE
-from sklearn.utils.extmath import randomized_svd
 
 from cpcore.text.arrays import Floats, Integers, members_of, unit_rows
 
-_DIMENSIONS = 100
 _SHARPNESS, _OWN = 12, 0.7
-
-
-def topic_vectors(tfidf: sparse.csr_array) -> Floats:
-    """Where there is no encoder."""
-    dimensions = min(_DIMENSIONS, *tfidf.shape)
-    left, values, _ = randomized_svd(tfidf, dimensions, n_iter=2, random_state=0)
-    return unit_rows(left * values)
 
 
 def lay_out(features: Floats, groups: Integers) -> Floats:

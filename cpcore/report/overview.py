@@ -39,7 +39,7 @@ class Suggestion(TypedDict):
 
 class Overview(TypedDict):
     categories: dict[str, Details]
-    least_sure: list[Excerpt]
+    forms: dict[str, list[str]]  # how the texts write each term of the evidence
     suggestions: list[Suggestion]
     points: list[tuple[float, float, str | None]]  # x and y from 0 to 1, and the label
 

@@ -7,7 +7,6 @@ import pyarrow as pa
 from cpcore.spec.hashing import stable_hash
 
 SAMPLE = 4_000
-LEAST_SURE = 30
 _OF_EACH = 12  # so that a rare category has something to show
 
 
@@ -26,9 +25,4 @@ class Pool:
         rows = pd.concat([self.rows, written]) if len(self.rows) else written
         rows = rows.sort_values(["digest", "id"]).drop_duplicates("digest", ignore_index=True)
         kept = (rows.index < SAMPLE) | (rows.groupby("label", dropna=False).cumcount() < _OF_EACH)
-        self.rows = rows[kept | rows.index.isin(least_sure(rows).index)].reset_index(drop=True)
-
-
-def least_sure(rows: pd.DataFrame) -> pd.DataFrame:
-    """Of those that were given a label, where a mistake does harm."""
-    return rows[rows["label"].notna()].nsmallest(LEAST_SURE, "score")
+        self.rows = rows[kept].reset_index(drop=True)

@@ -1,14 +1,18 @@
 """Sum a run's predictions up, in one pass and in bounded memory."""
 
+import json
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.model.fitted import About
+from cpcore.corpus.columns import Row
+from cpcore.model.fitted import About, named
+from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 
 _TOP_EVIDENCE = 10
 
@@ -25,7 +29,7 @@ class CategorySummary:
     id: str
     name: str
     documents: int
-    mean_score: float | None
+    mean_score: float
     evidence: list[Evidence]
 
 
@@ -33,16 +37,34 @@ class CategorySummary:
 class Summary:
     documents: int
     unlabelled: int
-    accuracy: float | None  # the mean score, where scores are chances
     categories: list[CategorySummary]  # the largest first
     scores: list[int]  # how many documents have a score in each tenth
+    under: dict[str, int]  # the documents with each label, or with one below it
+    shares: list[Row] = field(default_factory=list)  # rows of SHARES, where there is an audit
+
+    @property
+    def notes(self) -> list[str]:
+        empty = (each for each in self.categories if not self.under.get(each.id))
+        unused = [each.id for each in empty if not is_catch_all_name(each.name)]
+        return [f"No document got these categories: {named(unused)}."] * bool(unused)
+
+    def spelled(self, forms: Mapping[str, list[str]]) -> Self:
+        """With the evidence as the texts most often write it."""
+        categories = [
+            replace(
+                own,
+                evidence=[replace(x, term=forms.get(x.term, [x.term])[0]) for x in own.evidence],
+            )
+            for own in self.categories
+        ]
+        return replace(self, categories=categories)
 
     def to_table(self) -> pa.Table:
-        return pa.Table.from_pylist([asdict(self)])
+        return pa.table({"json": [json.dumps(asdict(self))]})
 
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
-        fields = table.to_pylist()[0]
+        fields = json.loads(table["json"][0].as_py())
         for category in fields["categories"]:
             category["evidence"] = [Evidence(**evidence) for evidence in category["evidence"]]
         fields["categories"] = [CategorySummary(**category) for category in fields["categories"]]
@@ -55,12 +77,14 @@ class Tally:
     def __init__(self) -> None:
         self._sizes: Counter[str | None] = Counter()
         self._scores: defaultdict[str, float] = defaultdict(float)
+        self._sets: Counter[tuple[str, ...]] = Counter()
         self._tenths = np.zeros(10, np.int64)
         self._terms: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
 
     def add(self, batch: pa.Table) -> None:
         labels = batch["label"].to_pylist()
         self._sizes.update(labels)
+        self._sets.update(map(tuple, batch["labels"].to_pylist()))
         judged = batch["score"].filter(batch["best"].is_valid()).to_numpy()
         self._tenths += np.histogram(judged, 10, (0, 1))[0]
         for label, score in zip(labels, batch["score"].to_pylist(), strict=True):
@@ -75,23 +99,25 @@ class Tally:
                 self._terms[label][term, kind] += count
 
     def summary(self, about: About) -> Summary:
+        paths, sizes, under = Taxonomy(about.categories).paths, Counter[str](), Counter[str]()
+        for labels, count in self._sets.items():
+            sizes.update(dict.fromkeys(labels, count))
+            under.update({step: count for id_ in labels for step in paths.get(id_, [id_])})
+        # Rows that an earlier or a later model labelled may have categories that this one lacks.
+        names = {id_: id_ for id_ in sorted(sizes)} | {x.id: x.name for x in about.categories}
         rows = [
             CategorySummary(
-                category.id,
-                category.name,
-                size := self._sizes[category.id],
-                self._scores[category.id] / size if size else None,
-                _commonest(self._terms[category.id]),
+                id_,
+                name,
+                sizes[id_],
+                self._scores[id_] / self._sizes[id_] if self._sizes[id_] else 0,
+                _commonest(self._terms[id_]),
             )
-            for category in about.categories
+            for id_, name in names.items()
         ]
-        rows.sort(key=lambda row: -row.documents)
-        accuracy = None
-        if self._tenths.any() and about.accuracy is not None:
-            accuracy = sum(self._scores.values()) / int(self._tenths.sum())
-        return Summary(
-            self._sizes.total(), self._sizes[None], accuracy, rows, self._tenths.tolist()
-        )
+        rows.sort(key=lambda row: (-row.documents, row.id))
+        total, sums = self._sizes.total(), dict(sorted(under.items()))
+        return Summary(total, self._sizes[None], rows, self._tenths.tolist(), sums)
 
 
 def _commonest(counts: Counter[tuple[str, str]]) -> list[Evidence]:

@@ -13,17 +13,19 @@ from cpcore.generality.suggestions import Labelling, suggest
 from cpcore.generality.summaries import Cluster
 from cpcore.model.fitted import Model
 from cpcore.report.highlights import passages_by_category
-from cpcore.report.layout import lay_out, topic_vectors
+from cpcore.report.layout import lay_out
 from cpcore.report.overview import Details, Excerpt, Overview, Suggestion
-from cpcore.report.pool import SAMPLE, least_sure
+from cpcore.report.pool import SAMPLE
 from cpcore.report.rules import rules_in_use
 from cpcore.text.arrays import Floats, affinities, centred
+from cpcore.text.lsa import topic_vectors
 from cpcore.text.vocabulary import Vocabulary
 
 _EXCERPT = 400  # characters
 _RULES, _GENERAL, _RANKED = 15, 3, 80
 _SEARCHED, _POINTS = 1_200, 1_500  # texts
 _FEWEST = 10
+_TOGETHER = 0.4
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,7 @@ def survey(model: Model, pool: pd.DataFrame, documents: int, encoded: Encoded | 
     pool = pool.astype(object).where(pool.notna(), None).astype({"score": float})
     pool["own"] = pd.Series(parts.own.to_pylist(), dtype=object)
     details = _details(model, pool)
-    overview = Overview(
-        categories=details, least_sure=_excerpts(least_sure(pool)), suggestions=[], points=[]
-    )
+    overview = Overview(categories=details, forms={}, suggestions=[], points=[])
     sample, vectors = pool[:SAMPLE], None
     if encoded:
         read = parts.for_encoder(np.arange(len(sample)))
@@ -94,7 +94,11 @@ def _suggestions(
     listed = {name.casefold() for each in model.about.categories for name in (each.id, *each.names)}
     for cluster in clusters:
         own = sample.iloc[cluster.rows]
-        if phrases := [phrase for phrase in cluster.phrases if phrase.casefold() not in listed]:
+        phrases = [phrase for phrase in cluster.phrases if phrase.casefold() not in listed]
+        uses = {x: own["own"].str.contains(x, case=False, regex=False) for x in phrases}
+        # A group holds together if its phrases reach most of it. The widest one names it.
+        if phrases and np.any(list(uses.values()), axis=0).mean() >= _TOGETHER:
+            phrases.sort(key=lambda phrase: -uses[phrase].sum())
             listed.add(phrases[0].casefold())
             yield Suggestion(
                 name=phrases[0],

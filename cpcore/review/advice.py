@@ -11,12 +11,11 @@ import pyarrow as pa
 
 from cpcore.corpus.columns import Columns, Row
 from cpcore.corpus.documents import as_text
-from cpcore.corpus.examples import AGREE
+from cpcore.corpus.examples import AGREE, BY_MODEL, LABELLED_BY
 from cpcore.corpus.formats import read_rows
 from cpcore.corpus.outputs import lock_or_refuse, replacing
 from cpcore.corpus.writers import as_cell, check_table_path, unescape_formula, write_table
 from cpcore.review.adviser import Adviser
-from cpcore.review.sheet import LABELLED_BY
 
 _MEND = "Give a sheet that `cpcore review` wrote."
 _COLUMNS = Columns(dict.fromkeys(("text", "label", LABELLED_BY), _MEND), (AGREE,), others=True)
@@ -73,7 +72,7 @@ def _fill(sheet: Path, adviser: Adviser, labels: Mapping[str, str | None]) -> in
 
     def update(row: Mapping[str, object]) -> dict[str, str]:
         label = (text := _open_text(row)) and labels.get(adviser.key(text))
-        return {"label": label, LABELLED_BY: f"model: {adviser.model}"} if label else {}
+        return {"label": label, LABELLED_BY: f"{BY_MODEL} {adviser.model}"} if label else {}
 
     if not any(labels.values()):
         return 0

@@ -1,6 +1,7 @@
-"""`cpcore check`: what each name means to cpcore, what supports it, and what to mend."""
+"""`cpcore check`: what each name means to cpcore, what supports it, and what to fix."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -36,6 +37,9 @@ _HITS, _ALTERNATIVES = 3, 4
 _RIVAL = 0.25  # the chance from which a sense that was not chosen is worth a look
 _CLEAR_PULL = 5.0  # in standard deviations
 _ALIKE = 0.7
+_ENOUGH_USES = 5
+_NEGATION = re.compile(r"(?i)\b(not|no|never|nothing|without|cannot)\b|n['\u2019]t\b")
+_GIVE_EXAMPLES = "Add a `description`, and answer about 50 texts."
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Sense:
 
 @dataclass(frozen=True)
 class Flag:
-    kind: str  # absent, misspelled, ambiguous or near-duplicate
+    kind: str  # absent, misspelled, ambiguous, near-duplicate, negation or tone
     why: str
     edit: str
 
@@ -110,19 +114,32 @@ class _Checker:
             why = f"Texts that use it, or a word that entails it: {len(supported)}."
             edit = "Add `aliases: [...]` in the texts' own words, or remove the category."
             flags.append(Flag("absent", why, edit))
-        if chances and not (topic.senses or topic.description):
+        is_tone = self._is_adjective(topic.name) and not topic.senses
+        if is_tone:
+            why = "It is a quality of a text, not a subject, so its uses say little."
+            flags, others = [Flag("tone", why, _GIVE_EXAMPLES)], []
+        if _NEGATION.search(topic.name):
+            why = "Its words match the texts that say the opposite as well."
+            flags.append(Flag("negation", why, f"Name what such texts do say. {_GIVE_EXAMPLES}"))
+        if chances and not (topic.senses or topic.description or is_tone):
             pulls = {sense: self._pull(sense, named, hypothesis) for sense in chances}
-            flags += _ambiguity(chances, pulls, others)
+            flags += _ambiguity(chances, pulls, others, len(named))
+        senses = () if is_tone else hypothesis.senses
         return NameCheck(
             id=topic.id,
             read_as=topic.name,
-            senses=[Sense.of(self._thesaurus.wordnet.synset(name)) for name in hypothesis.senses],
+            senses=[Sense.of(self._thesaurus.wordnet.synset(name)) for name in senses],
             alternatives=list(map(Sense.of, others[:_ALTERNATIVES])),
             named=len(named),
             supported=len(supported),
             hits=self._hits((named if len(named) else supported)[:_HITS], hypothesis),
             flags=flags,
         )
+
+    def _is_adjective(self, name: str) -> bool:
+        """As `positive` and `urgent` are, in most of their senses."""
+        senses = self._thesaurus.wordnet.synsets(name.lower()) if self._thesaurus.covers else []
+        return 2 * sum(sense.pos() in "as" for sense in senses) > len(senses)
 
     def _has_each_part(self, hypothesis: Hypothesis) -> bool:
         """A text seldom has all the words of a longer name, so it is enough that each is in use."""
@@ -177,13 +194,13 @@ class _Checker:
             slips = {each: edit_distance(word, each, transpositions=True) for each in close}
             if min(slips.values(), default=99) <= 1 + len(word) // 8:
                 right = min(slips, key=lambda each: (slips[each], -self._uses(each), each))
-                mended = json.dumps(name.casefold().replace(word, right), ensure_ascii=False)
+                fixed = json.dumps(name.casefold().replace(word, right), ensure_ascii=False)
                 why = f"{word!r} is unknown, and is close to {right!r}."
-                yield Flag("misspelled", why, f"Write `name: {mended}`.")
+                yield Flag("misspelled", why, f"Write `name: {fixed}`.")
 
 
 def _ambiguity(
-    chances: dict[Synset, float], pulls: dict[Synset, float], unchosen: list[Synset]
+    chances: dict[Synset, float], pulls: dict[Synset, float], unchosen: list[Synset], uses: int
 ) -> Iterator[Flag]:
     """The texts clearly favour a sense that was not chosen, or two senses are both common."""
     best = max(pulls, key=pulls.__getitem__)
@@ -194,6 +211,12 @@ def _ambiguity(
     elif len(common) > 1:
         best, other, *_ = sorted(common, key=lambda sense: -pulls[sense])
         why = f"It may mean {best.definition()!r}, or {other.definition()!r}."
+    elif unchosen and uses >= _ENOUGH_USES and chosen < 1:
+        taken = next(
+            sense for sense in chances if sense not in unchosen or len(unchosen) == len(chances)
+        )
+        why = f"It is taken as {taken.definition()!r}, and the texts show no sign of that."
+        best = max(unchosen, key=pulls.__getitem__)
     else:
         return
     yield Flag("ambiguous", why, f"Add `senses: [{best.name()}]` or another, or a `description`.")

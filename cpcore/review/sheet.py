@@ -1,48 +1,58 @@
-"""Choose the documents most worth checking, and lay them out as a sheet to correct."""
+"""Draw documents at random, choose those most worth checking, and lay them out as a sheet."""
 
+import heapq
 import json
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from sklearn.cluster import KMeans
-from threadpoolctl import threadpool_limits
 
 from cpcore.corpus.documents import DOCUMENTS, Source, checked_batches
-from cpcore.corpus.examples import AGREE, NONE, SUGGESTED
+from cpcore.corpus.examples import AGREE, CHOSEN, DRAWN, LABELLED_BY, NONE, RANDOM, SUGGESTED
 from cpcore.corpus.sample import MOST_CHARACTERS_EACH, sample_texts
 from cpcore.corpus.writers import EXCEL_CHARACTERS
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
 from cpcore.neural.encoder import load_encoder
-from cpcore.report.layout import topic_vectors
+from cpcore.review.choice import choose
 from cpcore.spec.errors import InputError
+from cpcore.spec.hashing import stable_hash
 from cpcore.spec.settings import Limits
-from cpcore.text.arrays import Floats, Integers, centred, idf_of, weigh
+from cpcore.text.arrays import Floats, centred, idf_of, weigh
+from cpcore.text.lsa import topic_vectors
 
-LABELLED_BY = "labelled_by"
+CHOSEN_FOR_EACH_RANDOM = 3
 _POOL = Limits(documents=12_000, characters=8_000_000)
-_DOUBT = 1.0
 
 
-def review_sheet(model: Model, source: Source, rows: int) -> pa.Table:
-    """The most useful first. Texts that the model already has as examples are left out."""
-
-    def unanswered(batch: pa.Table) -> list[str]:
-        known, _ = model.answers.find(batch["text"].combine_chunks(), len(model.taxonomy.topics))
-        return list(batch["text"].filter(~known).to_pylist())
-
-    if not (texts := sample_texts(map(unanswered, checked_batches(source)), _POOL, seed=0)):
+def review_sheet(
+    model: Model, source: Source, rows: int, random: bool = False, seed: int = 0
+) -> pa.Table:
+    """Every fourth row is drawn at random, or all are. Either way, one can stop at any row."""
+    drawn = _drawn(model, source, rows if random else rows // (CHOSEN_FOR_EACH_RANDOM + 1), seed)
+    chosen = [] if random else _chosen(model, source, rows - len(drawn), {x for _, x in drawn})
+    turns = [iter([(*each, CHOSEN) for each in chosen])] * CHOSEN_FOR_EACH_RANDOM
+    mixed = zip_longest(*turns, [(*each, RANDOM) for each in drawn])
+    if not (picked := list(filter(None, chain.from_iterable(mixed)))):
         raise InputError("No document is left to review: each is empty, or an example already.")
-    features, encoded = _features(model, texts)
-    found = predict_batch(model, pa.table([texts, texts], schema=DOCUMENTS), encoded)
-    chosen = choose(features, found.table["score"].to_numpy(), rows)
+    return sheet_of(model, *map(list, zip(*picked, strict=True)))
+
+
+def audit_rank(seed: int, id_: str) -> int:
+    """An audit takes documents in this order, so a later one goes on where an earlier stopped."""
+    return stable_hash("audit", seed, id_)
+
+
+def sheet_of(model: Model, ids: list[str], texts: list[str], drawn: list[str]) -> pa.Table:
+    found = predict_batch(model, pa.table([ids, texts], schema=DOCUMENTS))
     classes = np.array(model.taxonomy.classes)
-    runners_up = classes[np.argsort(-found.probabilities[chosen], axis=1, kind="stable")[:, :3]]
-    suggested = found.table["label"].take(chosen).fill_null(NONE).to_pylist()
-    ids = _first_ids(source, {texts[row] for row in chosen})
-    columns = {
-        "id": [ids[texts[row]] for row in chosen],
-        "text": [texts[row][: EXCEL_CHARACTERS - 1] for row in chosen],
+    runners_up = classes[np.argsort(-found.probabilities, axis=1, kind="stable")[:, :3]]
+    suggested = found.table["label"].fill_null(NONE).to_pylist()
+    columns: dict[str, Any] = {
+        "id": ids,
+        "text": [text[: EXCEL_CHARACTERS - 1] for text in texts],
         SUGGESTED: suggested,
         AGREE: None,
         "label": None,
@@ -50,30 +60,56 @@ def review_sheet(model: Model, source: Source, rows: int) -> pa.Table:
             ", ".join([each for each in own if each != first][:2])
             for own, first in zip(runners_up.tolist(), suggested, strict=True)
         ],
-        "score": found.table["score"].take(chosen).to_numpy().round(2),
+        "score": found.table["score"].to_numpy().round(2),
         LABELLED_BY: None,
+        DRAWN: drawn,
     }
     hints = {"text": {"width": "80"}, "label": {"choices": json.dumps([*classes.tolist(), NONE])}}
     schema = pa.schema(
         pa.field(name, pa.float64() if name == "score" else pa.string(), metadata=hints.get(name))
         for name in columns
     )
-    cells = [[None] * len(chosen) if each is None else each for each in columns.values()]
+    cells = [[None] * len(ids) if each is None else each for each in columns.values()]
     return pa.table(cells, schema=schema)
 
 
-def choose(features: Floats, scores: Floats, count: int) -> Integers:
-    """One typical text from each of `count` regions. Doubtful parts of the corpus get more."""
-    weights = 1 + _DOUBT * (1 - scores) / max(1 - scores.mean(), 1e-6)
-    count = min(count, len(np.unique(features.round(5), axis=0)))
-    with threadpool_limits(1):
-        regions = KMeans(count, n_init=1, max_iter=20, random_state=0).fit(features, None, weights)
-    labels = regions.labels_
-    distances = ((features - regions.cluster_centers_[labels]) ** 2).sum(axis=1)
-    order = np.lexsort((distances, labels))
-    nearest = order[np.unique(labels[order], return_index=True)[1]]
-    doubts = np.bincount(labels, 1 - scores)[labels[nearest]]
-    return np.asarray(nearest[np.argsort(-doubts, kind="stable")])
+def _drawn(model: Model, source: Source, count: int, seed: int) -> list[tuple[str, str]]:
+    """A text answered as a chosen row may be drawn too, or only the easy ones would be."""
+
+    def candidates() -> Iterator[tuple[int, str, str, str | None, int]]:
+        for batch in checked_batches(source):
+            answers = model.answers.find(batch["text"].combine_chunks(), len(model.taxonomy.topics))
+            held_out = answers.table["out_of_fold"].to_pylist()
+            ids, texts = (batch[name].to_pylist() for name in DOCUMENTS.names)
+            for id_, text, digest, own in zip(
+                ids, texts, answers.table["digest"].to_pylist(), held_out, strict=True
+            ):
+                if text.strip():
+                    yield audit_rank(seed, id_), id_, text, digest, own["audited"] if own else 0
+
+    earlier = sum(own["audited"] for own in model.answers.table["out_of_fold"].to_pylist())
+    drawn, passed = [], dict[str | None, int]()
+    for _, id_, text, digest, audited in heapq.nsmallest(count + earlier, candidates()):
+        passed[digest] = passed.get(digest, 0) + 1
+        if passed[digest] > audited:
+            drawn.append((id_, text))
+    return drawn[:count]
+
+
+def _chosen(model: Model, source: Source, count: int, taken: set[str]) -> list[tuple[str, str]]:
+    """The most useful first. Texts that the model already has as examples are left out."""
+
+    def unanswered(batch: pa.Table) -> list[str]:
+        known = model.answers.find(batch["text"].combine_chunks(), len(model.taxonomy.topics)).known
+        return [text for text in batch["text"].filter(~known).to_pylist() if text not in taken]
+
+    if not (texts := sample_texts(map(unanswered, checked_batches(source)), _POOL, seed=0)):
+        return []
+    features, encoded = _features(model, texts)
+    found = predict_batch(model, pa.table([texts, texts], schema=DOCUMENTS), encoded)
+    chosen = [texts[row] for row in choose(features, found.table["score"].to_numpy(), count)]
+    ids = _first_ids(source, set(chosen))
+    return [(ids[text], text) for text in chosen]
 
 
 def _features(model: Model, texts: list[str]) -> tuple[Floats, dict[str, Floats]]:

@@ -20,6 +20,12 @@ class Preset(StrEnum):
     PAPER = "paper"
 
 
+class Period(StrEnum):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
+
 class TableFormat(StrEnum):
     PARQUET = "parquet"
     CSV = "csv"

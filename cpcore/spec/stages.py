@@ -108,7 +108,7 @@ STAGES = (
         "Assemble the model",
         "learn",
         (*_CONTEXT, "analyser", "rules", "learn"),
-        (*_FITTING, "encoder", "examples", "multi_label", "min_score", "language"),
+        (*_FITTING, "encoder", "examples", "multi_label", "min_score", "language", "columns"),
     ),
     Stage("predict", "Predict", "score", ("ingest", "model", "sample", "encode"), sharded=True),
     Stage(

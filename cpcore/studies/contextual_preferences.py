@@ -57,7 +57,7 @@ def run_trials(
 ) -> Iterator[Trial]:
     corpus = LabelledCorpus.read(folder)
     listed, gold = read_rules(rules, Taxonomy(corpus.categories)), corpus.gold
-    train, analysed = MemorySource([text for text, _ in corpus.train]), None
+    train, analysed = MemorySource([each.text for each in corpus.train]), None
     for seed in range(seeds):
         for variant in variants:
             paper = VARIANTS[variant]
@@ -65,7 +65,7 @@ def run_trials(
             settings = Settings(Preset.PAPER, seed, paper=paper)
             job = Job(train, corpus.categories, settings, None, examples, listed)
             given = run_stages(tuned(job, store), store, "mine")
-            analysed = analysed or given.analyser.analyse([text for text, _ in corpus.test])
+            analysed = analysed or given.analyser.analyse([each.text for each in corpus.test])
             test = analysed.restrict(given.vocabulary)
             evidence = _of_known_terms(given.context.evidence(test), given)
             pairs = Pairs.of(evidence, gold)

@@ -55,13 +55,13 @@ class LabelledCorpus:
     def gold(self) -> Flags:
         """The test documents by the topics."""
         topics = Taxonomy(self.categories).topics
-        return np.array([[topic.id in own for topic in topics] for _, own in self.test])
+        return np.array([[topic.id in own.topics for topic in topics] for own in self.test])
 
     def sample(self, size: int, seed: int) -> tuple[Example, ...]:
         """Training documents with their labels, for the variants that learn from some."""
-        written = (example for example in dict(self.train).items() if example[0])
-        drawn = sorted(written, key=lambda example: stable_hash(seed, "sample", example[0]))
-        return tuple(Example(*example) for example in sorted(drawn[:size]))
+        written = {example.text: example for example in self.train if example.text}.values()
+        drawn = sorted(written, key=lambda example: stable_hash(seed, "sample", example.text))
+        return tuple(sorted(drawn[:size]))
 
 
 def _categories(folder: Path, sizes: Counter[str]) -> tuple[Category, ...]:
