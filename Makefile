@@ -10,11 +10,16 @@ DATA ?= ../shared/data
 CORPORA ?= $(DATA)/newsgroups
 export CPCORE_SERVERS ?= $(CURDIR)/build/servers
 
-.PHONY: demo airflow test test-slow lint servers encoders accuracy benchmark reference requirements
+.PHONY: demo workbench airflow test test-slow lint servers encoders accuracy benchmark reference requirements
 
 demo: $(CORE)
 	$(BIN)/python -m examples.glosses $(DEMO)/glosses.csv
 	$(BIN)/cpcore run $(DEMO)/glosses.csv --categories examples/categories.yaml --out $(DEMO)
+
+workbench: $(CORE)
+	$(PIP) ".[workbench]"
+	test -f out/glosses.csv || $(BIN)/python -m examples.glosses out/glosses.csv --days 90
+	$(BIN)/cpcore workbench out/glosses.csv --categories examples/categories.yaml --out out/workbench
 
 airflow: $(EVERYTHING)
 	test -f out/airflow/glosses.csv || $(BIN)/python -m examples.glosses out/airflow/glosses.csv --days 8

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks import measures, suggestions, summaries, truth
+from benchmarks import measures, suggestions, summaries, truth, workbench
 from benchmarks.corpora import BENCHMARKS, FOREIGN, REAL, Corpus, Figures, mean_of
 from benchmarks.measure import print_row
 from benchmarks.remembered import remember_logits
@@ -40,6 +40,8 @@ SECTIONS: dict[str, tuple[Callable[[Corpus], Iterator[Figures]], Sequence[Sequen
     "paper": (measures.paper, [_OF_THE_PAPER]),
     "languages": (measures.names_alone, [FOREIGN]),
     "truth": (truth.measure, [*_BOTH, FOREIGN[::3]]),
+    "workbench": (workbench.simulated_use, [REAL]),
+    "discover": (workbench.discovered, [("newsgroups", "stackoverflow", "agnews", "products")]),
     "evidence": (measures.evidence, [("newsgroups", "agnews", "bills", "review_sentiment")]),
     "suggestions": (suggestions.measure, [("agnews", "stackoverflow")]),
 }

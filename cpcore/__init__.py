@@ -10,7 +10,7 @@ from cpcore.spec.paper import PaperSettings
 if TYPE_CHECKING:
     from cpcore.estimator import NameClassifier
     from cpcore.generalising import Background, entails, summarize
-    from cpcore.measuring import evaluate, shares
+    from cpcore.measuring import discover, evaluate, shares
     from cpcore.sense_search import SenseSearch
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "NameClassifier",
     "PaperSettings",
     "SenseSearch",
+    "discover",
     "entails",
     "evaluate",
     "shares",
@@ -32,7 +33,7 @@ _LAZY = {
     "NameClassifier": "estimator",
     "SenseSearch": "sense_search",
     **dict.fromkeys(("Background", "entails", "summarize"), "generalising"),
-    **dict.fromkeys(("evaluate", "shares"), "measuring"),
+    **dict.fromkeys(("discover", "evaluate", "shares"), "measuring"),
 }
 
 

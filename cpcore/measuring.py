@@ -1,4 +1,4 @@
-"""Measuring labels in Python: `evaluate` and `shares`."""
+"""Python's forms of `discover`, `evaluate` and `shares`."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -9,14 +9,16 @@ import pandas as pd
 
 from cpcore.corpus.columns import Columns
 from cpcore.corpus.examples import DRAWN, SUGGESTED
-from cpcore.corpus.frames import FrameSource, as_pandas, rows_of
+from cpcore.corpus.frames import FrameSource, TextColumn, as_pandas, rows_of
 from cpcore.corpus.predictions import PREDICTIONS, Verdict, read_predictions, verdict_of
+from cpcore.learn import discovery
 from cpcore.review import evaluation
 from cpcore.review.audit import AUDIT_COLUMNS, Sheet
 from cpcore.review.naming import Naming
 from cpcore.review.shares import groups_of, share_table
+from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
-from cpcore.spec.settings import Period
+from cpcore.spec.settings import Period, Settings
 
 
 def evaluate(
@@ -53,6 +55,14 @@ def shares(
     groups = groups_of(FrameSource(documents), by, Period(per), date_format) if by else None
     answers = None if audit is None else lambda: _sheet(audit, naming).audit()
     return share_table(lambda: _verdicts(predictions), naming, answers, groups, by).to_pandas()
+
+
+def discover(
+    texts: Any, count: int | None = None, text_column: TextColumn = None, **settings: Any
+) -> list[Category]:
+    """Categories from the texts alone, the largest first. `settings` are `NameClassifier`'s."""
+    found = discovery.discover(FrameSource(texts, text_column), count, Settings(**settings))
+    return [Category(each.name, description=each.description) for each in found]
 
 
 def _is_path(given: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import openpyxl
@@ -85,14 +85,17 @@ def test_a_corrected_sheet_teaches_the_next_run(runs, documents, few, frame, wor
 @pytest.fixture
 def api():
     """Answers as OpenAI's API does, with `state.answers` in turn and then with `plant`."""
-    state = SimpleNamespace(answers=[], asked=[], keys=set())
+    state = SimpleNamespace(answers=[], asked=[], keys=set(), headers=set(), shots=[], by_text={})
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["content-length"])))
             state.asked.append(request["messages"][-1]["content"])
             state.keys.add(self.headers["authorization"])
-            answer = state.answers.pop(0) if state.answers else "plant"
+            state.headers.update(map(str.lower, self.headers))
+            state.shots = [each["content"] for each in request["messages"][1:-1]]
+            answers = state.by_text.get(state.asked[-1], state.answers)
+            answer = answers.pop(0) if answers else "plant"
             answer = answer() if callable(answer) else answer
             self.send_response(answer if isinstance(answer, int) else 200)
             self.send_header("content-type", "application/json")
@@ -102,7 +105,7 @@ def api():
         def log_message(self, *_):
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         options = ["--url", f"http://127.0.0.1:{server.server_port}/v1", "--model", "small"]
         state.advise = lambda *given: cpcore("advise", *given, "--categories", CATEGORIES, *options)
@@ -115,16 +118,20 @@ def test_advice_is_capped_resumes_and_takes_only_listed_answers(
 ):
     monkeypatch.setenv("OPENAI_API_KEY", "not-for-this-address")
     sheet = review(runs["lexical"] / "model", few, tmp_path / "s.csv", 7)
-    api.answers += [' "Animal".', "None", "Surely it is a plant", 500]
+    monkeypatch.setenv("OPENAI_ORG_ID", "nor-this")
+    texts = pd.read_csv(sheet)["text"]
+    replies = [[' "Animal".'], ["<think>plant</think>\nNone"], ["Surely a plant"], [401], [503]]
+    api.by_text = dict(zip(texts, [*replies, [""], [400] * 9], strict=True))
     assert "5 texts are past --max-calls" in api.advise(sheet, "--max-calls", 2).out
     failed = api.advise(sheet)
-    assert (failed.code, "answered 500" in failed.err) == (2, True)
-    assert "Made 4 calls" in api.advise(sheet).out
-    assert "Made 0 calls" in api.advise(sheet).out
+    assert (failed.code, "answered 401" in failed.err) == (2, True)
+    api.advise(sheet)
+    assert "2 texts were refused or got no listed category" in api.advise(sheet).out
     rows = pd.read_csv(sheet, dtype=str, keep_default_na=False)
-    assert rows["label"].tolist() == ["animal", "none", "", *["plant"] * 4]
+    assert rows["label"].tolist() == ["animal", "none", "", "plant", "plant", "plant", ""]
     assert rows["labelled_by"].tolist() == ["model: small" * bool(each) for each in rows["label"]]
-    assert (len(api.asked), api.keys) == (7 + 1, {"Bearer none"})
+    assert [api.asked.count(text) for text in texts[:6]] == [1, 1, 1, 2, 2, 2]
+    assert (api.keys, any("openai" in name for name in api.headers)) == ({"Bearer none"}, False)
 
 
 def test_advice_never_overwrites_a_persons_work(api, runs, few, tmp_path):
@@ -140,7 +147,8 @@ def test_advice_never_overwrites_a_persons_work(api, runs, few, tmp_path):
 
     write(E2="food", D3="x")
     api.answers.append(lambda: write(E4="location"))
-    assert api.advise(sheet).code == 0
+    assert "of 1 answers of yours" in api.advise(sheet).out
+    assert len(api.shots) == 2
     book = openpyxl.load_workbook(sheet)
     assert [cell.value for cell in book.active["E"][1:]] == ["food", None, "location", "plant"]
-    assert (len(api.asked), book.worksheets[-1]["A1"].value) == (2, "A note")
+    assert (len(api.asked), book.worksheets[-1]["A1"].value) == (3, "A note")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import cpcore
-from cpcore.cli import generality, measuring, options, research, review
+from cpcore.cli import generality, measuring, options, research, review, starting
 from cpcore.spec.locations import is_url
 from cpcore.spec.settings import Preset, Settings, TableFormat
 
@@ -223,6 +223,7 @@ def download(encoder: options.Encoder = None, language: options.Language = None)
         typer.echo(f"The judge {files.JUDGE.repository} is in {files.download(files.JUDGE)}")
 
 
+app.add_typer(starting.app)
 app.add_typer(measuring.app)
 app.add_typer(review.app)
 app.add_typer(generality.app)

@@ -15,7 +15,7 @@ from cpcore.corpus.index_sink import IndexSink
 from cpcore.corpus.index_source import IndexSource
 from cpcore.files import local_copy
 from cpcore.lexicon.rule_files import read_rules
-from cpcore.pipeline.job import Job
+from cpcore.pipeline.job import Job, named_columns
 from cpcore.server.address import is_server_url, parse_server_url
 from cpcore.server.client import Server
 from cpcore.spec.decoding import Dialect
@@ -93,10 +93,7 @@ def open_job(
     taxonomy = Taxonomy(listed)
     labelled = read_examples(examples, taxonomy, source.text_columns, dialect) if examples else ()
     more = read_rules(rules or [], taxonomy, dialect)
-    named = () if source.text_columns == ("text",) else source.text_columns
-    return Job(
-        source, listed, settings, open_engine(engine), labelled, more, (named, source.id_column)
-    )
+    return Job(source, listed, settings, open_engine(engine), labelled, more, named_columns(source))
 
 
 def open_background(locations: list[str] | None, text_columns: list[str] | None) -> "Counts":

@@ -90,7 +90,7 @@ def advise(
         ),
     ],
     model: Annotated[str, typer.Option(metavar="NAME", help="The language model to ask.")],
-    max_calls: Annotated[int, typer.Option(min=0, help="The most calls to make now.")] = 300,
+    max_calls: Annotated[int, typer.Option(min=0, help="The most texts to ask about now.")] = 300,
 ) -> None:
     """Fill a sheet's empty labels from a language model. This sends those texts to --url."""
     from cpcore.cli import progress, review_display

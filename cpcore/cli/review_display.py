@@ -28,9 +28,13 @@ def show_findings(findings: "Findings") -> None:
 
 
 def show_advice(advice: "Advice") -> None:
-    line(f"Made {advice.calls:,} calls, and filled {advice.filled:,} rows as model-labelled.")
-    if advice.refused:
-        line(f"{advice.refused:,} answers were no listed category, so their rows stay empty.")
+    line(
+        f"Asked about {advice.asked:,} texts, and filled {advice.filled:,} rows as model-labelled."
+    )
+    if advice.compared:
+        line(f"It agreed with {advice.agreed} of {advice.compared} answers of yours, unseen.")
+    if advice.unusable:
+        line(f"{advice.unusable:,} texts were refused or got no listed category, and stay empty.")
     if advice.left:
         line(f"{advice.left:,} texts are past --max-calls. Run again to go on.")
 

@@ -16,12 +16,11 @@ from cpcore.text.tokens import split_words
 _MOST_WORDS = 2_000_000  # that are read for labels
 _LONGEST = 4  # words
 _PHRASE_BONUS = 1.7
-_PHRASES = 3
 _SPELLINGS_SEEN = 30  # texts
 
 
 def name_clusters(
-    reading: Reading, clusters: Sequence[Integers], banned: Iterable[str]
+    reading: Reading, clusters: Sequence[Integers], banned: Iterable[str], count: int
 ) -> list[list[str]]:
     """A few phrases for each cluster's rows, the best first. No two clusters share their first."""
     owners = np.full(len(reading.texts), len(clusters))
@@ -38,7 +37,7 @@ def name_clusters(
         found, counts = inside.indices[cells], inside.data[cells]
         scores = (counts - 0.5) * counts / totals[found] * bonus[found]
         ranked = (phrases[at] for at in found[np.lexsort((found, -scores))])
-        chosen = list(islice(_unlike(ranked, reading, taken), _PHRASES))
+        chosen = list(islice(_unlike(ranked, reading, taken), count))
         taken.update(_stems(phrase, reading) for phrase in chosen[:1])
         names.append([_as_written(phrase, reading, members) for phrase in chosen])
     return names

@@ -43,15 +43,18 @@ def describe(
     clusters: Sequence[Integers],
     banned: Sequence[str] = (),
     as_the_paper: bool = False,
+    phrases: int = 3,
 ) -> list[Cluster]:
     """The texts are distinct and in the order of their digests, so any first few are a sample."""
     counts = CorpusCounts.of_tokens(reading.tokens) if as_the_paper else None
     described = []
-    for rows, phrases in zip(clusters, name_clusters(reading, clusters, banned), strict=True):
+    for rows, names in zip(
+        clusters, name_clusters(reading, clusters, banned, phrases), strict=True
+    ):
         first = rows[:MOST_RANKED]
         ranks = by_aiss(reading, first, counts) if counts else by_coverage(reading, first, likeness)
         ranked = first[np.argsort(-ranks.round(9), kind="stable")]
-        described.append(Cluster(np.append(ranked, rows[MOST_RANKED:]), phrases))
+        described.append(Cluster(np.append(ranked, rows[MOST_RANKED:]), names))
     return described
 
 

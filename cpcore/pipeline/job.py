@@ -6,8 +6,9 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from typing import TypeVar
 
-from cpcore.corpus.documents import Source
+from cpcore.corpus.documents import FileSource, Source
 from cpcore.corpus.examples import Example
+from cpcore.corpus.index_source import IndexSource
 from cpcore.lexicon.records import ListedRule
 from cpcore.neural.files import NetworkSpec, find_encoder
 from cpcore.server.client import Server
@@ -59,6 +60,10 @@ class Job:
         if name == "wordnet" and self.settings.wordnet:
             return wordnet_digest(self.settings.wordnet)
         return repr(getattr(self.settings, name))
+
+
+def named_columns(source: FileSource | IndexSource) -> tuple[tuple[str, ...], str | None]:
+    return () if source.text_columns == ("text",) else source.text_columns, source.id_column
 
 
 @dataclass(frozen=True)

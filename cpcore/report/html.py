@@ -55,10 +55,10 @@ def render_report(
     heading: str = "",
 ) -> str:
     """Without a `listing`, it quotes no document."""
-    from cpcore.report.tree import display_names, tree_of  # DAG files import this module.
+    from cpcore.report.tree import tree_of  # DAG files import this module.
 
     taxonomy = Taxonomy(about.categories)
-    tree, names = tree_of(summary, taxonomy), display_names(taxonomy)
+    tree, names = tree_of(summary, taxonomy), taxonomy.display_names
     values = {
         "tree": tree,
         "names": names,

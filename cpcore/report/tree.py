@@ -35,15 +35,3 @@ def tree_of(summary: Summary, taxonomy: Taxonomy) -> list[Node]:
             yield from under(id_, depth + 1)
 
     return list(under("", 0))
-
-
-def display_names(taxonomy: Taxonomy) -> dict[str, str]:
-    """A name that two categories share has its parent in front."""
-    names = [category.name for category in taxonomy.categories.values()]
-    shown = {step: step for path in taxonomy.paths.values() for step in path}
-    for id_, category in taxonomy.categories.items():
-        is_shared = names.count(category.name) > 1
-        shown[id_] = (
-            f"{taxonomy.context(id_) or id_}: {category.name}" if is_shared else category.name
-        )
-    return shown

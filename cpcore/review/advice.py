@@ -2,56 +2,109 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pyarrow as pa
 
 from cpcore.corpus.columns import Columns, Row
 from cpcore.corpus.documents import as_text
-from cpcore.corpus.examples import AGREE, BY_MODEL, LABELLED_BY
+from cpcore.corpus.examples import AGREE, BY_MODEL, LABELLED_BY, SUGGESTED, labels_of, origin_of
 from cpcore.corpus.formats import read_rows
 from cpcore.corpus.outputs import lock_or_refuse, replacing
 from cpcore.corpus.writers import as_cell, check_table_path, unescape_formula, write_table
 from cpcore.review.adviser import Adviser
+from cpcore.spec.errors import InputError, ServerError
 
-_MEND = "Give a sheet that `cpcore review` wrote."
-_COLUMNS = Columns(dict.fromkeys(("text", "label", LABELLED_BY), _MEND), (AGREE,), others=True)
+_FIX = "Give a sheet that `cpcore review` wrote."
+_COLUMNS = Columns(dict.fromkeys(("text", "label", LABELLED_BY), _FIX), (AGREE, SUGGESTED), True)
+_SHOTS, _CHECKED = 8, 30  # of a person's answers: in the prompt, and asked to compare
+_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
 class Advice:
-    calls: int
+    asked: int
     filled: int
-    refused: int  # answers that were no category
+    unusable: int  # texts that the server refused, or whose reply was no category
     left: int
+    agreed: int
+    compared: int  # a person's rows that the model was asked about and had not been shown
 
 
 def advise(sheet: Path, adviser: Adviser, max_calls: int, on_call: Callable[[], None]) -> Advice:
     """Each answer goes into a journal as it comes, so none is paid for twice."""
     check_table_path(sheet)
-    wanted = {adviser.key(text): text for text in filter(None, map(_open_text, _rows(sheet)))}
-    journal, calls = sheet.with_name(f"{sheet.name}.advice.jsonl"), 0
+    if sheet.suffix.lower() == ".xlsx" and not find_spec("openpyxl"):
+        raise InputError("Filling a workbook needs an extra. Run: pip install 'cpcore[advise]'")
+    rows = _rows(sheet)
+    wanted = {adviser.key(text): text for text in filter(None, map(_open_text, rows))}
+    shots, checked = _of_a_person(rows, adviser)
+    texts = wanted | {adviser.key(text): text for text in checked}
     busy = f"Another `advise` is filling {sheet}. Wait for it."
     lock = lock_or_refuse(sheet.with_name(f".{sheet.name}.lock"), busy)
-    with lock, journal.open("a+", encoding="utf-8") as file:
+    journal = sheet.with_name(f"{sheet.name}.advice.jsonl")
+    with lock, journal.open("a+", encoding="utf-8") as file, adviser.client:
         file.seek(0)
         answers: dict[str, str] = {}
         for line in file:
             with suppress(ValueError):  # A kill may have cut the last line short.
-                answers.update(json.loads(line))
+                answers.update((key, own) for key, own in json.loads(line).items() if own)
+        asked, refused = [key for key in texts if key not in answers][:max_calls], 0
         try:
-            for key in [key for key in wanted if key not in answers][:max_calls]:
-                answers[key], calls = adviser.ask(wanted[key]), calls + 1
-                print(f"\n{json.dumps({key: answers[key]})}", end="", file=file, flush=True)
-                os.fsync(file.fileno())
+            for key, reply in _replies(lambda key: adviser.ask(texts[key], shots), asked):
+                refused += reply is None
+                if reply:
+                    answers[key] = reply
+                    print(f"\n{json.dumps({key: reply})}", end="", file=file, flush=True)
+                    os.fsync(file.fileno())
                 on_call()
         finally:
-            labels = {key: adviser.label_in(answers[key]) for key in wanted if key in answers}
+            labels = {key: adviser.label_in(answers[key]) for key in texts if key in answers}
             filled = _fill(sheet, adviser, labels)
-    return Advice(calls, filled, list(labels.values()).count(None), len(wanted) - len(labels))
+    if refused and not answers:
+        raise ServerError(f"{adviser.url} refused every text. Check --model.")
+    same = [labels[k] in own for text, own in checked.items() if (k := adviser.key(text)) in labels]
+    left = len(wanted.keys() - answers.keys() - set(asked))
+    unusable = sum(not labels.get(key) for key in wanted) - left
+    return Advice(len(asked), filled, unusable, left, sum(same), len(same))
+
+
+def _replies(ask: Callable[[str], str | None], keys: list[str]) -> Iterator[tuple[str, str | None]]:
+    """After a failure no new call starts, and those under way are still given, being paid for."""
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        calls, failure = {pool.submit(ask, key): key for key in keys}, None
+        try:
+            for call in as_completed(calls):
+                if call.cancelled():
+                    continue
+                if not call.exception():
+                    yield calls[call], call.result()
+                elif not failure:
+                    failure = call.exception()
+                    list(map(Future.cancel, calls))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    if failure:
+        raise failure
+
+
+def _of_a_person(
+    rows: list[Row], adviser: Adviser
+) -> tuple[list[tuple[str, str]], dict[str, set[str]]]:
+    """Texts to show with their labels, of as many categories as may be, and others to compare."""
+    given = {}
+    for row in (row for row in rows if origin_of(row)[0]):
+        written = labels_of(row, lambda label: bool(adviser.label_in(label)))
+        if labels := set(filter(None, map(adviser.label_in, written))):
+            given[row["text"].strip()] = labels
+    first = {min(labels): text for text, labels in reversed(given.items())}
+    shots = [(text, label) for label, text in first.items()][: min(_SHOTS, (len(given) + 1) // 2)]
+    return shots, dict([each for each in given.items() if each[0] not in dict(shots)][:_CHECKED])
 
 
 def _rows(sheet: Path) -> list[Row]:

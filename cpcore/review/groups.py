@@ -30,10 +30,7 @@ def group_names(
     """Each cell's group. A week is named by its Monday, and a date is taken as it is written."""
     texts = [as_text(cell).strip() for cell in cells]
     distinct = [text for text in dict.fromkeys(texts) if text]
-    dated = (
-        _reads(x, date_format) if date_format else _looks_like_a_date(x) for x in distinct[:200]
-    )
-    if 2 * sum(dated) <= len(distinct[:200]):
+    if not has_dates(distinct[:200], date_format):
         return texts
     read = _reader(distinct, column, date_format)
     names = {"": ""}
@@ -46,6 +43,13 @@ def group_names(
                 "or give --date-format."
             ) from None
     return [names[text] for text in texts]
+
+
+def has_dates(texts: Sequence[str], date_format: str | None = None) -> bool:
+    dated = (
+        _reads(text, date_format) if date_format else _looks_like_a_date(text) for text in texts
+    )
+    return 2 * sum(dated) > len(texts)
 
 
 def _looks_like_a_date(text: str) -> bool:

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import yaml
+
 from cpcore.spec.category_lists import read_entries
 from cpcore.spec.errors import InputError
 from cpcore.spec.yaml_files import lower_keys
@@ -58,6 +60,19 @@ def load_categories(source: CategoryList) -> tuple[Category, ...]:
     categories = _told_apart_by_parent(categories)
     _refuse_duplicates(categories)
     return tuple(sorted(categories, key=lambda category: category.id))
+
+
+def as_yaml(categories: Iterable[Category]) -> str:
+    """A file that `load_categories` reads back."""
+    entries = [
+        {
+            key: list(value) if key in LISTS else value
+            for key, value in asdict(each).items()
+            if value not in {None, "", ()} and (key != "id" or value != each.name)
+        }
+        for each in categories
+    ]
+    return yaml.safe_dump({"categories": entries}, sort_keys=False, allow_unicode=True, width=999)
 
 
 def _parse(entry: Any, number: int) -> Category:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
@@ -55,6 +56,15 @@ class Taxonomy:
             return [spelling]
         return sorted(self._spelled.get(spelling.casefold(), ()))
 
+    @cached_property
+    def display_names(self) -> dict[str, str]:
+        """By id. A name that two categories share has its parent in front."""
+        uses = Counter(category.name for category in self.categories.values())
+        return {step: step for path in self.paths.values() for step in path} | {
+            id_: f"{self.context(id_) or id_}: {each.name}" if uses[each.name] > 1 else each.name
+            for id_, each in self.categories.items()
+        }
+
     def context(self, id_: str) -> str:
         """The name of the category's parent, or its `parent` where that is plain words."""
         parent = self.paths[id_][-2] if len(self.paths[id_]) > 1 else ""
@@ -84,6 +94,6 @@ def _path(id_: str, parents: dict[str, str]) -> tuple[str, ...]:
     upwards = {id_: None}
     while id_ := parents.get(id_, ""):
         if id_ in upwards:
-            raise InputError(f"Category {id_!r} is its own ancestor. Mend one `parent`.")
+            raise InputError(f"Category {id_!r} is its own ancestor. Fix one `parent`.")
         upwards[id_] = None
     return tuple(reversed(upwards))

@@ -1,0 +1,1 @@
+"""A local web app: from a pile of text to audited labels."""
