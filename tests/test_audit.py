@@ -107,7 +107,7 @@ def test_shares_by_month_hold_the_truth(runs, sheet, frame, tmp_path, suffix):
     options = ("--by", "day", "--audit", sheet, "--out", out := tmp_path / f"s.{suffix}")
     assert cpcore("shares", runs["default"], path, *options).code == 0
     readers = {
-        "xlsx": lambda x: pd.read_excel(x, engine="calamine"),
+        "xlsx": lambda x: pd.read_excel(x, engine="openpyxl"),
         "jsonl": lambda x: pd.read_json(x, lines=True),
     }
     table = (readers.get(suffix) or getattr(pd, f"read_{suffix}"))(out)

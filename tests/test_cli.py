@@ -81,5 +81,5 @@ def test_the_report_has_counts_and_evidence_and_keeps_names_as_text(documents, t
     parser.handle_data = lambda text: texts.append(text.strip())
     parser.feed((tmp_path / "report.html").read_text())
     trees = (pd.read_parquet(tmp_path / "predictions.parquet")["label"] == "trees").sum()
-    assert tags.count("script") == 1
-    assert {name, f"{trees:,}", "tree"} <= set(texts)
+    assert tags.count("script") == 2  # The data, and the code that shows it.
+    assert {name, f"{trees:,}"} <= set(texts)

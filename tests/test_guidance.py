@@ -127,7 +127,7 @@ def test_examples_come_in_any_form(given):
     [
         ("text,label\na,plant\nb,plnt\n", "Example 2 has the label 'plnt', which is no category"),
         ("text,topic\na,plant\n", "column called label"),
-        ("body,label\na,plant\n", "no column 'text'"),
+        ("body,title,label\nthe oak is tall,a very tall oak,plant\n", "no column 'text'"),
     ],
 )
 def test_faulty_examples_are_refused(tmp_path, content, message):

@@ -72,7 +72,10 @@ def test_repeated_boilerplate_changes_no_label(frame, models):
     texts = [f"{text}\n{FOOTER}" if row % 3 else text for row, text in enumerate(frame["text"])]
     model = NameClassifier(CATEGORIES, preset="lexical").fit(texts)
     assert (model.predict(texts) == models["lexical"].predict(frame)).mean() > 0.85
-    assert model.classify([f"{OWN}. {FOOTER}"]).equals(model.classify([f"{OWN}."]))
+    signed, plain = (
+        model.classify([text]).drop(columns="digest") for text in (f"{OWN}. {FOOTER}", f"{OWN}.")
+    )
+    assert signed.equals(plain)
     assert model.predict([FOOTER]).tolist() == [""]
 
 

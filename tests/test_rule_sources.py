@@ -125,7 +125,7 @@ def test_the_paper_preset_mines_rules_and_labels_texts_with_no_name(texts):
 def test_under_paper_examples_teach_the_classifiers(texts):
     misuses = {f"hockey invoice tax refund {number}": "none" for number in range(40)}
     settings = {"preset": "paper", "paper": PaperSettings(mined_rules=0)}
-    for examples, label in ((None, "nhl"), (misuses, None)):
+    for examples, label in ((None, "nhl"), (misuses, "")):
         model = NameClassifier(LISTED[:2], examples=examples, **settings).fit([*texts, *misuses])
         assert list(model.predict(["a hockey invoice and a tax refund"])) == [label]
 

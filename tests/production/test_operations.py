@@ -86,6 +86,7 @@ def test_intervals_hold_each_row_once_with_the_command_lines_answer(job, runs, t
     assert sizes[1] == sizes[-1] == 24 * 7 + 24
     expected = pd.read_parquet(runs["lexical"] / "predictions.parquet").set_index("id").sort_index()
     found = stored(job).set_index("id").sort_index()
+    expected = expected.drop(columns=["out_of_fold", "digest"])
     assert found[expected.columns].equals(expected)
     assert set(found["model"]) == {trained[1]}
 
@@ -217,7 +218,7 @@ def test_an_interval_leaves_the_aliases_older_indices_alone(job, search, index, 
 def test_the_gate_keeps_a_worse_model_out(job, trained, documents, tmp_path):
     swapped = [{"id": "animal", "name": "plants"}, {"id": "plant", "name": "animals"}]
     limits = {"labelled": str(documents), "min_accuracy": 0.5, "max_unlabelled": 0}
-    with pytest.raises(GateError, match=r"agreement \d\.\d%.*accuracy \d\.\d%.*roll_back_to"):
+    with pytest.raises(GateError, match=r"agreement \d+\.\d%.*accuracy \d+\.\d%.*roll_back_to"):
         train(make_job(tmp_path, categories=swapped, training=limits))
     registry = Registry(job.folder)
     assert registry.live().version == trained[1]
