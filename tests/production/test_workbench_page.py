@@ -94,6 +94,8 @@ def test_from_no_list_to_an_export_with_a_kill_in_the_middle(frame, tmp_path):
             expect(page.locator("#hits")).to_contain_text(ATTACK)
             reach(page, page.locator("#hits input"))
             page.keyboard.press("Space")
+            reach(page, page.get_by_label("Correct to"))
+            page.keyboard.type("ani")
             use(page, page.get_by_role("button", name="Correct the ticked"))
             expect(page.locator("#hits")).to_contain_text("animal (your answer)")
             use(page, link("Results"))

@@ -9,7 +9,7 @@ export function answerView(root) {
   let view, choices, several, busy;
 
   const origin = make("p", { className: "hint" });
-  const text = make("div", { className: "reading", tabIndex: 0, id: "text" });
+  const text = make("div", { className: "reading", tabIndex: 0, id: "text", hidden: true });
   const options = make("div", { className: "options" });
   const status = make("p", { className: "hint", role: "status", id: "saved" });
   const finder = make("input", { type: "search", placeholder: "Type to find a category", "aria-label": "Find a category", oninput: draw });
@@ -17,7 +17,7 @@ export function answerView(root) {
   const actions = { 0: () => send([]), "-": () => send(null), Backspace: undo, "+": () => toggle() };
   const more = button("+", "Several", actions["+"]);
   const bar = make("div", { className: "actions" }, button("0", "None of these", actions[0]), button("-", "Skip", actions["-"]), button("⌫", "Undo", undo), more);
-  const controls = make("div", {}, finder, options, bar);
+  const controls = make("div", { hidden: true }, finder, options, bar);
   root.replaceChildren(make("div", { className: "answering" }, make("div", {}, origin, text, status), controls));
 
   function show(next) {

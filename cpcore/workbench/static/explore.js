@@ -1,4 +1,4 @@
-import { call, make, marked, number } from "./page.js";
+import { call, make, marked, number, say } from "./page.js";
 
 export function exploreView(root) {
   let listing, asked = 0;
@@ -28,7 +28,8 @@ export function exploreView(root) {
 
   async function correct() {
     const ids = boxes().filter((box) => box.checked).map((box) => box.value);
-    if (ids.length && (await call("correct", { ids, labels: target.value ? [target.value] : [] }))) load(0);
+    if (!ids.length || !target.value) return say("Tick some texts, and choose what to correct them to.");
+    if (await call("correct", { ids, labels: target.value === "-" ? [] : [target.value.slice(1)] })) load(0);
   }
 
   async function load(start) {
@@ -46,9 +47,9 @@ export function exploreView(root) {
 
   async function enter() {
     listing = (await call("categories")) ?? listing;
-    const named = listing.categories.map((each) => [each.id, each.shown]);
-    fill(label, [["", "Any label"], ["-", "No label"], ...named.map(([id, name]) => [`=${id}`, name])]);
-    fill(target, [...named, ["", "None of these"]]);
+    const named = listing.categories.map((each) => [`=${each.id}`, each.shown]);
+    fill(label, [["", "Any label"], ["-", "No label"], ...named]);
+    fill(target, [["", "Correct to…"], ...named, ["-", "None of these"]]);
     fill(column, [["", "Any column"], ...Object.keys(listing.choices).map((name) => [name, name])]);
     changed();
   }
