@@ -22,7 +22,7 @@ _PENALTIES = Penalties(views=25, bias=0.5, linear=0.08)
 _RULED_OUT = -7.0  # the log likelihood of a class that an answer does not name: people slip
 _FOLDS, _SHIFT_STEPS = 3, 15
 _FOLD_ROWS, _ALL = 1_500, slice(None)
-_GUESS_WORTH = 10  # answers
+_GUESS_WORTH, _CHOSEN_WORTH = 10, 0.25  # in random answers
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,10 @@ class Teacher:
     def _accuracy(self, answers: Answers, held_out: Floats, probabilities: Floats) -> float:
         """Chosen rows are harder or easier than the rest, by about as much as the model thinks."""
         right = answers.classes[np.arange(len(held_out)), held_out.argmax(axis=1)]
-        audited = answers.draws.sum() >= FEWEST_AUDITED
-        weights = answers.draws if audited else answers.trust == 1
-        harder = 0 if audited else probabilities.max(axis=1).mean() - held_out.max(axis=1)
+        is_chosen = (answers.draws == 0) & (answers.trust == 1)
+        is_chosen &= answers.draws.sum() < FEWEST_AUDITED
+        weights = answers.draws + _CHOSEN_WORTH * is_chosen
+        harder = is_chosen * (probabilities.max(axis=1).mean() - held_out.max(axis=1))
         guess = _GUESS_WORTH * self.guessed_accuracy
         accuracy = (weights @ (right + harder) + guess) / (weights.sum() + _GUESS_WORTH)
         return float(np.clip(accuracy, 0.01, 0.99))

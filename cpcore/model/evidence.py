@@ -16,6 +16,7 @@ from cpcore.text.terms import spell
 
 _MOST_EVIDENCE = 8
 _LEAST_SHARE = 0.1  # of the weight of a document's strongest term
+_LEAST_FUNCTION_SHARE = 0.9  # "Who" can decide a question, but most such words only add a little.
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,8 @@ class Evidence:
         overcome[rows] = by_terms.max(axis=1) - by_terms[np.arange(len(rows)), self._best[rows]]
         by_encoder = (overcome > 0) | (work.encoded & (strongest == 0))
         of_encoder = np.where(strongest > 0, np.maximum(overcome, strongest), score)
-        weights = weights * (weights >= _LEAST_SHARE * strongest[documents])
+        least = np.where(model.vocabulary.is_content[terms], _LEAST_SHARE, _LEAST_FUNCTION_SHARE)
+        weights = weights * (weights >= least * strongest[documents])
         kept = _strongest(documents, weights, _MOST_EVIDENCE - by_encoder)
         documents, terms = documents[kept], terms[kept]
         spelled = model.vocabulary.spelled.take(terms)

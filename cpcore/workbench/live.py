@@ -49,7 +49,7 @@ class Live:
     def gain(self, examples: tuple[Example, ...]) -> float | None:
         """What the second half of the answers added to the accuracy, out of fold."""
         answers = self._answers(examples)
-        if (count := len(answers.rows)) < 20:
+        if (count := len(answers.rows)) < 50:
             return None
         halves = [np.arange(count) % 2 == side for side in (0, 1)]
         held_out = self._teacher.out_of_fold(answers)

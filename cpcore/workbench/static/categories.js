@@ -7,7 +7,7 @@ export function categoriesView(root) {
   const list = make("div", { id: "listed" });
   const offered = make("div", { id: "offered" });
   const typed = make("textarea", { rows: 2, placeholder: "One name a line. Enter adds them.", "aria-label": "New categories" });
-  const count = make("input", { type: "number", min: 2, max: 200, placeholder: "any", "aria-label": "How many" });
+  const count = make("input", { type: "number", min: 2, max: 200, placeholder: "How many", "aria-label": "How many" });
   const add = async () => (await edit({ action: "add", names: lines(typed.value) })) && (typed.value = "");
   typed.addEventListener("keydown", (event) => event.key === "Enter" && !event.shiftKey && (event.preventDefault(), add()));
   const discover = () => call("discover", { count: count.value ? +count.value : null });
