@@ -10,7 +10,7 @@ DATA ?= ../shared/data
 CORPORA ?= $(DATA)/newsgroups
 export CPCORE_SERVERS ?= $(CURDIR)/build/servers
 
-.PHONY: demo workbench airflow test test-slow lint servers encoders accuracy benchmark reference requirements
+.PHONY: demo workbench airflow test test-slow test-opensearch-2 lint servers encoders accuracy benchmark reference requirements
 
 demo: $(CORE)
 	$(BIN)/python -m examples.glosses $(DEMO)/glosses.csv
@@ -30,6 +30,14 @@ test: $(EVERYTHING)
 
 test-slow: $(EVERYTHING)
 	$(BIN)/pytest -m slow
+
+# OpenSearch 2 needs Java's security manager, which Java 24 removed.
+test-opensearch-2: $(EVERYTHING)
+	test -d $(CPCORE_SERVERS)-2 || micromamba create --yes --quiet --prefix $(CPCORE_SERVERS)-2 \
+		--channel conda-forge opensearch=2.19 openjdk=21
+	mkdir -p $(CPCORE_SERVERS)-2/libexec/opensearch/plugins
+	CPCORE_SERVERS=$(CPCORE_SERVERS)-2 $(BIN)/pytest -k "not elasticsearch" tests/production/test_index_*.py \
+		tests/production/test_client.py tests/production/test_operations.py
 
 lint: $(EVERYTHING)
 	$(BIN)/ruff check .

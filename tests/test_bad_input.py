@@ -24,7 +24,11 @@ def assert_refused(outcome, *words):
     [
         (None, "- cars", ["in.csv does not exist"]),
         ("text\na", None, ["names.yaml", "Check the path"]),
-        ("body,title\nthe car broke down,a car that broke", "- cars", ["no column 'text'", "--text-column"]),
+        (
+            "body,title\nthe car broke down,a car that broke",
+            "- cars",
+            ["no column 'text'", "--text-column"],
+        ),
         ("id,text\n1,a\n1,b", "- cars", ["duplicate ids", "--id-column"]),
         ("id,text\n1,\n2, ", "- cars", ["Every document is empty"]),
         ("text\na", "- cars\n- ''", ["empty name"]),

@@ -123,6 +123,7 @@ class IndexSink:
             ledger.outcomes[outcome.value] += 1
 
         def miss(row: tuple[Json, Row], error: object, may_pass: bool) -> None:
+            _refuse_forbidden(error)
             ledger.missed[row[1]["id"]] = describe(error)
             again.extend([row] * may_pass)
 
@@ -189,3 +190,9 @@ class IndexSink:
                     "cpcore's. Nothing was written. Choose another field for the sink."
                 )
         return not wanted.keys() <= present.keys()
+
+
+def _refuse_forbidden(error: object) -> None:
+    """Every other document would fail the same way."""
+    if isinstance(error, dict) and error.get("type") == "security_exception":
+        raise ServerError(f"The login lacks a privilege ({describe(error)}). Grant it.")

@@ -84,19 +84,27 @@ def merge(current: Row, prediction: Row) -> tuple[Outcome, Row]:
         fields |= {"label": prediction["label"], "labels": prediction["labels"]}
     if current.get("model") == prediction["model"] and current.get("model_since"):
         fields["model_since"] = current["model_since"]
-    changed = any(name not in current or current[name] != fields[name] for name in fields)
+    changed = any(name not in current or _differ(current[name], fields[name]) for name in fields)
     outcome = Outcome.WRITTEN if changed else Outcome.UNCHANGED
     return Outcome.CORRECTED if corrected else outcome, fields if changed else {}
 
 
 def _is_corrected(current: Row) -> bool:
     """`predicted` remembers what was written, so a label that differs from it is a person's."""
-    predicted = _as_list(current.get("predicted"))
+    predicted, label = _as_list(current.get("predicted")), current.get("label")
+    is_first = _as_list(label) == predicted[:1] or (
+        label in predicted and label == current.get("best")
+    )
     return (
         current.get("corrected") in (True, "true")
-        or ("label" in current and _as_list(current["label"]) != predicted[:1])
-        or ("labels" in current and _as_list(current["labels"]) != predicted)
+        or ("label" in current and not is_first)
+        or ("labels" in current and _differ(current["labels"], predicted))
     )
+
+
+def _differ(stored: Any, other: Any) -> bool:
+    """An index that rebuilds `_source` sorts each array, and gives one value without its array."""
+    return {*map(str, _as_list(stored))} != {*map(str, _as_list(other))}
 
 
 def _as_list(value: Any) -> list[Any]:

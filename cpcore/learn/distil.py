@@ -21,7 +21,7 @@ _SURE = 4.0  # a logit of being out of scope
 _HELD_OUT_EVERY = 5
 _HEAD_WEIGHT = 0.25  # beside 1 for the sparse model
 # Unsure texts for each one on which student and teacher differ. Short ones are cheap to encode.
-_UNSURE_IF_LONG, _UNSURE_IF_SHORT, _LEAST_UNSURE = 1.5, 4.0, 0.15
+_UNSURE_IF_LONG, _UNSURE_IF_SHORT, _LEAST_UNSURE = 0.75, 4.0, 0.15
 # From a large corpus the student learns more words, and each unsure text's cost is paid most often.
 _MANY_TEXTS, _UNSURE_IF_MANY, _LEAST_IF_MANY = 30_000, 1.1, 0.1
 

@@ -101,6 +101,11 @@ class Registry:
             raise InputError("No model was live before this one. Name a version.")
         return self._release(target, run, rollback=True, relabel=bool(live))
 
+    def is_held(self) -> bool:
+        """Whether a person went back to an earlier model. Only a person replaces that one."""
+        order = self.releases()
+        return any(order[-1].rollback and x.version == order[-1].version for x in order[:-1])
+
     def previous(self) -> str | None:
         """What was live before the live version first was, so never one just rolled back from."""
         order = [release.version for release in self.releases()]

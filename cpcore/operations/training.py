@@ -56,6 +56,8 @@ def gate(job: JobSpec, reference: Reference, connect: Connect) -> Version | None
         checks = list(check_model(job, model, current, sample, predictions))
         if any(new.rollback and old.version == id_ for old, new in pairwise(registry.releases())):
             checks.append(Check("history", "this very model was rolled back", passed=False))
+        elif registry.is_held():
+            checks.append(Check("history", "a rollback holds the live model", passed=False))
         categories = f"{stable_hash(model.about.categories):016x}"
         created = timestamp(datetime.now(UTC))
         version = Version(id_, created, categories, len(sample), shares_of(summary), checks)

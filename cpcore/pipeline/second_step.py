@@ -23,7 +23,8 @@ from cpcore.pipeline.store import Output
 from cpcore.pipeline.training_data import training_data, with_answers
 from cpcore.text.arrays import weigh
 
-_USUAL_WORDS = 0.95  # the share of the corpus that is never checked for novelty when it is sure
+# The share of texts whose words are not rare enough for a check. Long ones cost more to encode.
+_USUAL_IF_SHORT, _USUAL_IF_LONG = 0.95, 0.995
 
 
 def views(given: Artifacts, _shard: Shard) -> Output:
@@ -74,7 +75,8 @@ def witnesses_of(given: Artifacts, data: TrainingData) -> Witnesses:
 
 def _with_reach(student: Student, given: Artifacts, data: TrainingData) -> Student:
     if cascade := student.cascade:
-        usual = float(np.quantile(rarity(given.corpus, data.idf), _USUAL_WORDS))
+        share = _USUAL_IF_SHORT + (_USUAL_IF_LONG - _USUAL_IF_SHORT) * data.fullness
+        usual = float(np.quantile(rarity(given.corpus, data.idf), share))
         student = replace(student, cascade=replace(cascade, rare_above=usual))
     # Another encoder may well read languages that the corpus lacks.
     if given.reads_any_language:

@@ -19,6 +19,7 @@ BUSY = frozenset({429, 502, 503, 504})
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.5
 _DROPPED = 0  # stands for a status where no answer came
+_TOO_LARGE = 413
 _TIMEOUT_SECONDS = 120
 _KEEP_ALIVE = "15m"
 
@@ -34,6 +35,8 @@ class Server:
     def __init__(self, address: Address) -> None:
         self.address = address
         self._is_elastic = address.product == ELASTICSEARCH
+        # What orders a point in time's hits. OpenSearch has had `_shard_doc` only since 3.3.
+        self.position = "_shard_doc" if self._is_elastic else "_doc"
 
     def __str__(self) -> str:
         return self.address.url
@@ -47,7 +50,12 @@ class Server:
         """Each item's own result. The request succeeds even where items fail."""
         if not actions:
             return []
-        answer = self.call("bulk", body=[line for action in actions for line in action])
+        try:
+            answer = self.call("bulk", body=[line for action in actions for line in action])
+        except ServerError as error:
+            if error.status != _TOO_LARGE or not (half := len(actions) // 2):
+                raise
+            return self.bulk(actions[:half]) + self.bulk(actions[half:])
         return [result for item in answer["items"] for result in item.values()]
 
     def open_point_in_time(self, index: str) -> Json:

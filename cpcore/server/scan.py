@@ -10,9 +10,10 @@ PAGE = 1_000
 
 def scan(server: Server, index: str, search: Json, most: int | None = None) -> Iterator[Json]:
     """`search` is a request's body. Its `sort`, if any, decides which `most` hits are read."""
-    body = search | {"size": PAGE, "sort": [*search.get("sort", []), {"_shard_doc": "asc"}]}
+    body = search | {"size": PAGE, "sort": [*search.get("sort", []), {server.position: "asc"}]}
     pit = server.open_point_in_time(index)
     read, total = 0, None
+    tied: set[tuple[str | None, ...]] = set()
     try:
         while total is None or read < total:
             answer = server.call(
@@ -24,9 +25,13 @@ def scan(server: Server, index: str, search: Json, most: int | None = None) -> I
             pit["id"] = answer.get("pit_id", pit["id"])
             if total is None:
                 total = min(answer["hits"]["total"]["value"], most or 2**63)
-            hits = answer["hits"]["hits"][: total - read]
+            page = answer["hits"]["hits"]
+            hits = [hit for hit in page if _place(hit) not in tied][: total - read]
             if hits:
-                body["search_after"] = hits[-1]["sort"]
+                # Shards may share a position, so the next page starts at the last one again.
+                *leading, position = last = page[-1]["sort"]
+                body["search_after"] = [*leading, position - 1]
+                tied = {_place(hit) for hit in page if hit["sort"] == last}
             elif read < total:
                 raise ServerError("The hits ended early.")
             read += len(hits)
@@ -37,6 +42,10 @@ def scan(server: Server, index: str, search: Json, most: int | None = None) -> I
         raise ServerError(f"Missed {missed} documents in {index}.{expired} {error}") from None
     finally:
         server.close_point_in_time(pit)
+
+
+def _place(hit: Json) -> tuple[str | None, ...]:
+    return hit["_index"], hit["_id"], hit.get("_routing")
 
 
 def count(server: Server, index: str, query: Json) -> int:

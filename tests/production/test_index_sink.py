@@ -5,7 +5,7 @@ import pytest
 
 from cpcore.corpus.index_sink import IndexSink, Ledger
 from cpcore.corpus.index_source import IndexSource
-from cpcore.corpus.labels import FIELD_TYPES, Stamp
+from cpcore.corpus.labels import FIELD_TYPES, Outcome, Stamp, merge
 from cpcore.corpus.predictions import PREDICTIONS
 from cpcore.files import Folder
 from cpcore.spec.errors import InputError, ServerError
@@ -132,6 +132,33 @@ def test_a_passing_fault_loses_and_doubles_nothing(write, proxy, search, index, 
     proxy.on("_bulk", fault, times=2 if fault is not lose_the_answer else 1)
     assert sum(write().values()) == 3
     assert search.versions(index) == dict.fromkeys("abc", 2)
+
+
+def test_a_request_that_is_too_large_is_split(write, proxy, search, index):
+    search.create(index, THREE)
+    proxy.on("_bulk", refuse(413))
+    assert write() == {"written": 3}
+
+
+@pytest.mark.parametrize("step", ["_mget", "_bulk"])
+def test_a_missing_privilege_stops_the_write_at_once(write, proxy, search, index, step):
+    search.create(index, THREE)
+    item = {"status": 403, "error": {"type": "security_exception", "reason": "no permissions"}}
+    answer = {"docs": [item] * 3, "items": [{"update": item}] * 3}
+    proxy.on(step, lambda _forward: (200, answer), times=9)
+    with pytest.raises(ServerError, match=r"lacks a privilege.*no permissions"):
+        write()
+    assert sum(step in request.path for request in proxy.requests) == 1
+
+
+@pytest.mark.parametrize(("label", "outcome"), [("z", Outcome.UNCHANGED), ("a", Outcome.CORRECTED)])
+def test_arrays_that_the_index_has_sorted_are_no_correction(label, outcome):
+    row = {"id": "1", "best": "z", "label": "z", "labels": ["z", "a"], "evidence": []}
+    table = pa.Table.from_pylist([row], PREDICTIONS)
+    [prediction] = OLD.on(table, pa.table({"id": ["1"], "text": ["a"]})).to_pylist()
+    stored = merge({}, prediction)[1] | {"labels": ["a", "z"], "predicted": ["a", "z"]}
+    edited = {"label": label} if label == "z" else {"label": label, "labels": label}
+    assert merge(stored | edited, prediction)[0] == outcome
 
 
 def test_failed_items_fail_the_write_and_are_all_listed(write, search, index, tmp_path):

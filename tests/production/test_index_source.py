@@ -24,6 +24,14 @@ def read(source):
     return {row["id"]: row["text"] for row in rows}
 
 
+@pytest.mark.parametrize("newest", [None, 70])
+def test_shards_that_share_positions_lose_and_repeat_nothing(server, search, index, newest):
+    documents = {str(n): {"text": "a", "at": f"2024-01-0{1 + n % 2}"} for n in range(140)}
+    search.create(index, documents, shards=7)
+    found = read(IndexSource(server, index, time_field="at", newest=newest))
+    assert set(found) == {id_ for id_ in documents if not newest or int(id_) % 2}
+
+
 def test_it_reads_past_the_servers_result_window(server, search, index, monkeypatch):
     monkeypatch.setattr(scan, "PAGE", 1_000)
     search.create(index, {str(number): {"text": "a"} for number in range(10_500)}, shards=3)

@@ -229,6 +229,18 @@ def test_the_gate_keeps_a_worse_model_out(job, trained, documents, tmp_path):
         train(make_job(tmp_path, categories=swapped, training={"min_agreement": 0}))
 
 
+def test_a_rollback_holds_until_a_person_makes_another_model_live(job, trained, go_live, tmp_path):
+    registry, _ = Registry(job.folder), go_live()
+    registry.roll_back("previous", "undone")
+    edited = make_job(tmp_path, categories=["animal", "food"], training={"min_agreement": 0})
+    with pytest.raises(GateError, match="a rollback holds"):
+        train(edited)
+    assert registry.live().version == trained[1]
+    registry.roll_back(registry.versions()[0].id, "lifted")
+    train(make_job(tmp_path, categories=["animal", "plant"], training={"min_agreement": 0}))
+    assert not registry.live().rollback
+
+
 def test_training_on_the_same_documents_publishes_nothing(job):
     train(job)
     assert len(Registry(job.folder).releases()) == 1
