@@ -32,6 +32,8 @@ class Version:
     sampled: int
     shares: dict[str, float]  # of the sampled documents, by label; "" for none
     checks: list[Check]
+    # An `Accuracy`'s fields. DAG files import this module, and that class needs numpy.
+    accuracy: dict[str, float | str] | None = None
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,11 @@ def record(job: JobSpec, reference: Reference) -> list[Record]:
                 sink=dict(outcomes) if part is plan["parts"][-1] else {},
             )
         )
-        partitions.commit(records[-1], page := render_report(summary, about_of(model)).encode())
+        span = f"From {part['start']} to {part['end']}" if part["start"] else "Relabelled"
+        page = render_report(
+            summary, about_of(model), heading=f"{span}, by model {model}."
+        ).encode()
+        partitions.commit(records[-1], page)
     folder.write(REPORT, page)
     return records
 

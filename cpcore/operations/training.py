@@ -1,5 +1,6 @@
 """A job's training run: fit, store the version, and put it through the gate."""
 
+from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -60,7 +61,9 @@ def gate(job: JobSpec, reference: Reference, connect: Connect) -> Version | None
             checks.append(Check("history", "a rollback holds the live model", passed=False))
         categories = f"{stable_hash(model.about.categories):016x}"
         created = timestamp(datetime.now(UTC))
-        version = Version(id_, created, categories, len(sample), shares_of(summary), checks)
+        shares = shares_of(summary)
+        accuracy = asdict(model.about.accuracy) if model.about.accuracy else None
+        version = Version(id_, created, categories, len(sample), shares, checks, accuracy)
         registry.add(version, Path(scratch))
     if failed := [f"{check.name} {check.found}" for check in checks if not check.passed]:
         raise GateError(

@@ -15,6 +15,7 @@ from cpcore.operations import history, scoring, training
 from cpcore.operations.drift import drift
 from cpcore.operations.registry import Registry
 from cpcore.operations.selection import select_intervals, select_outdated
+from cpcore.operations.stored_models import load_version
 from cpcore.server.address import Address
 from cpcore.server.client import Server
 from cpcore.spec.errors import GateError, InputError
@@ -239,6 +240,14 @@ def test_a_rollback_holds_until_a_person_makes_another_model_live(job, trained, 
     registry.roll_back(registry.versions()[0].id, "lifted")
     train(make_job(tmp_path, categories=["animal", "plant"], training={"min_agreement": 0}))
     assert not registry.live().rollback
+
+
+def test_a_version_records_its_models_accuracy(frame, tmp_path):
+    dated(frame[:200]).to_parquet(tmp_path / "documents.parquet")
+    train(job := make_job(tmp_path, preset="default"))
+    [version] = (registry := Registry(job.folder)).versions()
+    assert version.accuracy["basis"] == "estimated"
+    assert version.accuracy == vars(load_version(registry, version.id).about.accuracy)
 
 
 def test_training_on_the_same_documents_publishes_nothing(job):

@@ -192,6 +192,7 @@ def test_every_route_needs_a_login_and_access_to_its_dag(site, scored):
             200 if path == "cpcore_run" else 403
         )
         assert words in site.api.request("GET", f"/cpcore/{path}").data.decode()
+    assert "Accuracy at training" in site.api.request("GET", f"/cpcore/{READY}").data.decode()
     for path in [*pages, "docs", "openapi.json", "~", f"{SCORE}/relabelled/1"]:
         for headers in ({}, {"authorization": "Bearer made-up"}):
             refusal = urllib3.request("GET", f"{site.api.url}/cpcore/{path}", headers=headers)
