@@ -55,7 +55,7 @@ def test_the_distributed_files_are_read_with_no_header_that_names_the_group(shar
     (group := tmp_path / "20news-bydate-test/sci.med").mkdir(parents=True)
     (group / "1").write_text("Newsgroups: sci.med\nSubject: Flu\nXref: sci.med\n\nA fever.")
     corpus = LabelledCorpus.read(tmp_path)
-    assert [(row.text, row.labels) for row in corpus.test] == [("Flu\n\nA fever.", ("sci.med",))]
+    assert [(row.text, row.topics) for row in corpus.test] == [("Flu\n\nA fever.", ("sci.med",))]
     assert len(corpus.train) == 45
     assert [each.id for each in corpus.categories] == ["rec.sport.hockey", "sci.med", "sci.space"]
 
