@@ -9,8 +9,11 @@ PORT ?= 8080
 DATA ?= ../shared/data
 CORPORA ?= $(DATA)/newsgroups
 export CPCORE_SERVERS ?= $(CURDIR)/build/servers
+SPECIFICATIONS := $(foreach release,8.19.1 9.5.0,$(CPCORE_SERVERS)/elastic-$(release).json)
+SERVER_TESTS := $(wildcard $(addprefix tests/production/test_,index_*.py client.py doctor.py operations.py job_*.py server_*.py))
+OLDEST := build/oldest-airflow
 
-.PHONY: demo workbench airflow test test-slow test-opensearch-2 lint servers encoders accuracy benchmark reference requirements
+.PHONY: demo workbench airflow test test-slow test-servers test-opensearch-2 test-client-9 test-oldest-airflow lint servers encoders accuracy benchmark reference requirements
 
 demo: $(CORE)
 	$(BIN)/python -m examples.glosses $(DEMO)/glosses.csv
@@ -31,13 +34,30 @@ test: $(EVERYTHING)
 test-slow: $(EVERYTHING)
 	$(BIN)/pytest -m slow
 
+test-servers: $(EVERYTHING)
+	$(BIN)/pytest $(SERVER_TESTS)
+
 # OpenSearch 2 needs Java's security manager, which Java 24 removed.
 test-opensearch-2: $(EVERYTHING)
 	test -d $(CPCORE_SERVERS)-2 || micromamba create --yes --quiet --prefix $(CPCORE_SERVERS)-2 \
 		--channel conda-forge opensearch=2.19 openjdk=21
 	mkdir -p $(CPCORE_SERVERS)-2/libexec/opensearch/plugins
-	CPCORE_SERVERS=$(CPCORE_SERVERS)-2 $(BIN)/pytest -k "not elasticsearch" tests/production/test_index_*.py \
-		tests/production/test_client.py tests/production/test_operations.py
+	CPCORE_SERVERS=$(CPCORE_SERVERS)-2 $(BIN)/pytest -k "not elasticsearch" $(SERVER_TESTS)
+
+test-client-9: $(EVERYTHING)
+	$(BIN)/pip install --quiet --upgrade --no-deps --target build/client-9 "elasticsearch>=9,<10" "elastic-transport>=9,<10"
+	PYTHONPATH=build/client-9 $(BIN)/pytest -k elasticsearch $(SERVER_TESTS)
+
+# As a team would: Airflow first, with the providers of its day, and then cpcore without changing them.
+test-oldest-airflow:
+	$(PYTHON) -m venv $(OLDEST)
+	$(OLDEST)/bin/pip install --quiet apache-airflow==3.1.8 apache-airflow-providers-standard==1.12.0 \
+		apache-airflow-providers-common-compat==1.14.0 "sqlalchemy<2.1" psycopg2-binary asyncpg
+	$(OLDEST)/bin/pip freeze --exclude cpcore > $(OLDEST)/installed.txt
+	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/installed.txt --editable ".[airflow,opensearch]" \
+		hypothesis playwright pytest
+	$(OLDEST)/bin/pytest -m "" -k "not reproduce" tests/production/test_dags.py tests/production/test_scheduler.py \
+		tests/production/test_audited_job.py
 
 lint: $(EVERYTHING)
 	$(BIN)/ruff check .
@@ -45,7 +65,7 @@ lint: $(EVERYTHING)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-servers: $(CPCORE_SERVERS)/libexec/opensearch/plugins
+servers: $(CPCORE_SERVERS)/libexec/opensearch/plugins $(SPECIFICATIONS)
 
 # Apart from the rest, since PyTorch can be gigabytes.
 encoders: $(EVERYTHING)
@@ -81,3 +101,10 @@ $(CPCORE_SERVERS)/libexec/opensearch/plugins:
 	micromamba create --yes --quiet --prefix $(CPCORE_SERVERS) --channel conda-forge \
 		opensearch=3.5 seaweedfs docker-compose
 	mkdir -p $@
+
+# Elastic publishes its API's specification inside this package.
+$(CPCORE_SERVERS)/elastic-%.json:
+	mkdir -p build
+	tar -xzOf build/$$(npm pack --silent --pack-destination build @elastic/request-converter@$*) \
+		package/dist/schema.json > build/$(@F)
+	mv build/$(@F) $@

@@ -23,8 +23,8 @@ from benchmarks.measure import print_row
 from benchmarks.remembered import remember_logits
 from benchmarks.weights import LEFT_OUT
 from cpcore import entails, summarize
-from cpcore.corpus.rte import read_pairs
 from cpcore.learn.weights import WEIGHTS
+from cpcore.research.rte import read_pairs
 
 _BOTH = [REAL, BENCHMARKS]
 _REUTERS, _OF_THE_PAPER = ("reuters10", "reuters90"), ("reuters10", "newsgroups")

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchmarks.measure import Cost, measure, print_row
-from cpcore.corpus.documents import FileSource
-from cpcore.corpus.predictions import read_predictions
+from cpcore.io.documents import FileSource
+from cpcore.io.predictions import read_predictions
 from cpcore.neural.files import download, find_encoder
 from cpcore.review.evaluation import Evaluation, against_gold, by_id, read_gold
 from cpcore.review.naming import Naming

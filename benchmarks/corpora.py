@@ -12,10 +12,10 @@ import yaml
 
 from benchmarks.remembered import remember_logits, remember_vectors
 from cpcore import NameClassifier
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
 from cpcore.neural.encoder import load_encoder
 from cpcore.neural.files import MINILM, MULTILINGUAL
-from cpcore.spec.categories import load_categories
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.spec.yaml_files import TextLoader
 from cpcore.text.arrays import Flags, Floats
 

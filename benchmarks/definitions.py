@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import print_row
-from cpcore.wikipedia.definitions import Definitions
-from cpcore.wordnet import load_wordnet
+from cpcore.lexicon.wikipedia.definitions import Definitions
+from cpcore.text.wordnet import load_wordnet
 
 _HYPERNYM = re.compile(r"<HYPER>(.*?)</HYPER>")
 

@@ -15,11 +15,11 @@ from typing import TypeVar
 
 import pyarrow.parquet as pq
 
-from cpcore.operations import scoring, training
-from cpcore.operations.selection import LIVE, select_intervals
-from cpcore.server.address import OPENSEARCH, Address
-from cpcore.server.client import Server
-from cpcore.spec.jobs import JobSpec
+from cpcore.elastic.address import OPENSEARCH, Address
+from cpcore.elastic.client import Server
+from cpcore.jobs import scoring, training
+from cpcore.jobs.job_file import JobSpec
+from cpcore.jobs.selection import LIVE, select_intervals
 from cpcore.spec.times import Window
 from stack.servers import opensearch
 from stack.service import HOST

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from benchmarks.measure import measure, print_row
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
 from cpcore.text.analysers import analyser_for
 from cpcore.text.terms import spell
 

@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import variants
 from benchmarks.corpora import Corpus, Figures, mean_of
 from benchmarks.nli_peer import entailed_names
-from cpcore.corpus.documents import MemorySource
-from cpcore.corpus.examples import NONE
+from cpcore.io.documents import MemorySource
+from cpcore.io.examples import NONE
 from cpcore.review.sheet import review_sheet
 from cpcore.text.analysers import analyser_for
 from cpcore.text.terms import spell

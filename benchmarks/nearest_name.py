@@ -11,10 +11,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cpcore.categories.category import load_categories
 from cpcore.neural.encoder import Encoder
 from cpcore.neural.files import NetworkSpec, find_encoder
 from cpcore.neural.runtimes import BATCH_TOKENS, Runtime, on_onnxruntime, runtime_for
-from cpcore.spec.categories import load_categories
 
 
 def published_encoder(name: str | None = None) -> Encoder:

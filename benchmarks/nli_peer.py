@@ -11,8 +11,8 @@ from itertools import product
 import numpy as np
 import pyarrow.parquet as pq
 
+from cpcore.categories.category import load_categories
 from cpcore.neural.judge import load_judge
-from cpcore.spec.categories import load_categories
 from cpcore.text.arrays import Integers
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.measure import print_row
 from cpcore import SenseSearch
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
 
 
 def main() -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from benchmarks.corpora import Corpus, Figures
-from cpcore.corpus.documents import MemorySource
+from cpcore.categories.category import load_categories
+from cpcore.io.documents import MemorySource
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.publish import overview_of
 from cpcore.pipeline.runner import run_stages
 from cpcore.pipeline.store import Store
-from cpcore.spec.categories import load_categories
 from cpcore.spec.settings import Settings
 
 

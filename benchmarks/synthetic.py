@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cpcore.corpus.documents import DOCUMENTS
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
+from cpcore.io.documents import DOCUMENTS
 from cpcore.text.analysers import analyser_for
 from cpcore.text.terms import spell, tag_of
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.corpora import Corpus, Figures, mean_of
-from cpcore.corpus.examples import NONE
-from cpcore.corpus.predictions import verdict_of
+from cpcore.io.examples import NONE
+from cpcore.io.predictions import verdict_of
 from cpcore.model.accuracy import wilson
 from cpcore.review.audit import Audited
 from cpcore.review.naming import Naming

@@ -13,20 +13,20 @@ from joblib import Memory
 from benchmarks import variants
 from benchmarks.corpora import BENCHMARKS, Corpus
 from benchmarks.remembered import FOLDER, remember_logits
-from cpcore.corpus.documents import MemorySource
+from cpcore.categories.category import load_categories
+from cpcore.io.documents import MemorySource
 from cpcore.learn.data import TrainingData
 from cpcore.learn.judging import Verdicts, choose_questions
 from cpcore.learn.signals import Witnesses
 from cpcore.learn.space import Space
 from cpcore.learn.views import Views
 from cpcore.neural.judge import load_judge
+from cpcore.pipeline.graph import stages_for
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import advance
 from cpcore.pipeline.store import Store
 from cpcore.pipeline.training_data import training_data
-from cpcore.spec.categories import load_categories
 from cpcore.spec.settings import Preset, Settings
-from cpcore.spec.stages import stages_for
 from cpcore.text.arrays import Flags
 
 GIVEN, HALF, ONE = "given", "half", "one"

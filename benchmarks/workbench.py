@@ -21,9 +21,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.corpora import Corpus, Figures
 from benchmarks.measure import print_row
-from cpcore.corpus.documents import FileSource, MemorySource
+from cpcore.categories.category import load_categories
+from cpcore.io.documents import FileSource, MemorySource
 from cpcore.learn.discovery import discover
-from cpcore.spec.categories import load_categories
 from cpcore.spec.settings import Settings
 from cpcore.workbench.app import guarded_app
 from cpcore.workbench.asking import Asking

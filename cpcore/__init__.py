@@ -3,15 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from cpcore.spec.categories import Category
+from cpcore.categories.category import Category
 from cpcore.spec.errors import CpcoreError
 from cpcore.spec.paper import PaperSettings
 
 if TYPE_CHECKING:
-    from cpcore.estimator import NameClassifier
-    from cpcore.generalising import Background, entails, summarize
-    from cpcore.measuring import discover, evaluate, shares
-    from cpcore.sense_search import SenseSearch
+    from cpcore.api.estimator import NameClassifier
+    from cpcore.api.generality import Background, entails, summarize
+    from cpcore.api.measuring import discover, evaluate, shares
+    from cpcore.api.sense_search import SenseSearch
 
 __all__ = [
     "Background",
@@ -30,10 +30,10 @@ __version__ = "0.1.0"
 
 # scikit-learn takes seconds to import, and neither `--help` nor `predict` needs it.
 _LAZY = {
-    "NameClassifier": "estimator",
-    "SenseSearch": "sense_search",
-    **dict.fromkeys(("Background", "entails", "summarize"), "generalising"),
-    **dict.fromkeys(("discover", "evaluate", "shares"), "measuring"),
+    "NameClassifier": "api.estimator",
+    "SenseSearch": "api.sense_search",
+    **dict.fromkeys(("Background", "entails", "summarize"), "api.generality"),
+    **dict.fromkeys(("discover", "evaluate", "shares"), "api.measuring"),
 }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from airflow.sdk import Param
 
-from cpcore.studies.variants import PAPER, SEEDS, VARIANTS
+from cpcore.research.variants import PAPER, SEEDS, VARIANTS
 from cpcore_airflow.params import optional, required, triggered_dag
 from cpcore_airflow.study_tasks import add_study_tasks
 

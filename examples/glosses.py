@@ -10,10 +10,10 @@ import csv
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.times import timestamp
-from cpcore.wordnet import load_wordnet
+from cpcore.text.wordnet import load_wordnet
 
 CATEGORIES = Path(__file__).with_name("categories.yaml")
 _FEWEST_WORDS = 8

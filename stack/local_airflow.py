@@ -7,6 +7,7 @@ import secrets
 import subprocess
 import sys
 from contextlib import ExitStack
+from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
@@ -61,6 +62,8 @@ class LocalAirflow:
             self.start("dag-processor")
             self.start("api-server", ready=f"{self.url}/api/v2/version")
             self.start("scheduler", "--skip-serve-logs")
+            if tuple(map(int, version("apache-airflow-core").split(".")[:2])) < (3, 3):
+                self.start("triggerer", "--skip-serve-logs")  # An approval waits there.
             self._running = running.pop_all()
         return self
 

@@ -18,9 +18,12 @@ class RestApi:
         token = self.request("POST", "/auth/token", {"username": user, "password": password}).json()
         self._headers["authorization"] = f"Bearer {token['access_token']}"
 
-    def request(self, method: str, path: str, body: object = None) -> urllib3.BaseHTTPResponse:
+    def request(
+        self, method: str, path: str, body: object = None, headers: dict[str, str] | None = None
+    ) -> urllib3.BaseHTTPResponse:
+        headers = self._headers | (headers or {})
         return urllib3.request(
-            method, self.url + path, json=body, headers=self._headers, timeout=_TIMEOUT_SECONDS
+            method, self.url + path, json=body, headers=headers, timeout=_TIMEOUT_SECONDS
         )
 
     def __call__(self, method: str, path: str, body: object = None) -> Any:

@@ -18,7 +18,7 @@ from cpcore import NameClassifier
 from cpcore.cli.main import main
 from cpcore.lexicon.relations import Thesaurus
 from cpcore.text.analysers import analyser_for
-from cpcore.wordnet import load_wordnet
+from cpcore.text.wordnet import load_wordnet
 from examples.glosses import CATEGORIES, glosses
 
 ROOT = Path(__file__).parent.parent

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpcore import Category, CpcoreError
-from cpcore.spec.categories import MAX_CATEGORIES, load_categories
+from cpcore.categories.category import MAX_CATEGORIES, load_categories
 
 
 def load(tmp_path, content, name="categories.yaml", encoding="utf-8"):

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from cpcore.corpus.predictions import PREDICTIONS
+from cpcore.io.predictions import PREDICTIONS
 from tests.conftest import PRESETS, cpcore, run
 
 

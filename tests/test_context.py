@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from cpcore.categories.category import load_categories
+from cpcore.context.bm25 import EmbeddedEngine
 from cpcore.context.classifiers import CLASSIFIERS, Classifiers
 from cpcore.context.evidence import ContextModel, category_scores
 from cpcore.context.features import extract_features
@@ -14,12 +16,10 @@ from cpcore.context.labelled import Labelled
 from cpcore.context.plans import CATEGORY_CLASSIFIER, Plan
 from cpcore.context.priors import estimate_priors
 from cpcore.context.queries import Planner
+from cpcore.context.query import Query
 from cpcore.context.training import train_classifiers
 from cpcore.lexicon.records import Rule
 from cpcore.lexicon.rules import build_hypotheses
-from cpcore.search.bm25 import EmbeddedEngine
-from cpcore.search.query import Query
-from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import InputError
 from cpcore.spec.paper import PaperSettings
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpcore import CpcoreError
-from cpcore.corpus import documents
-from cpcore.corpus.documents import DOCUMENTS, FileSource, checked_batches
-from cpcore.corpus.outputs import replacing
-from cpcore.corpus.predictions import PREDICTIONS, read_predictions
-from cpcore.corpus.sample import sample_texts
-from cpcore.corpus.writers import write_table
+from cpcore.io import documents
+from cpcore.io.documents import DOCUMENTS, FileSource, checked_batches
+from cpcore.io.outputs import replacing
+from cpcore.io.predictions import PREDICTIONS, read_predictions
+from cpcore.io.sample import sample_texts
+from cpcore.io.writers import write_table
 from cpcore.spec.decoding import Dialect
 from cpcore.spec.settings import Limits
 

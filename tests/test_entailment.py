@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpcore import Background, CpcoreError, entails
-from cpcore.corpus.rte import read_pairs
 from cpcore.generality import aiss as aiss_module
 from cpcore.generality import baselines
 from cpcore.generality.counts import CorpusCounts, presence
 from cpcore.generality.measures import Contingency, associate
+from cpcore.research.rte import read_pairs
 from cpcore.spec.generality import Measure
 from cpcore.text.tokens import tokenise
 from tests.conftest import cpcore

@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_checks
 
 from cpcore import CpcoreError, NameClassifier
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
 from tests.conftest import CATEGORIES, PRESETS
 
 TEXTS = ["a tropical shrub with yellow flowers", "a city and port in northern France"]

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from cpcore import CpcoreError
-from cpcore.corpus import workbooks
-from cpcore.corpus.category_files import read_categories
-from cpcore.corpus.outputs import holding, replacing_all
+from cpcore.io import workbooks
+from cpcore.io.category_files import read_categories
+from cpcore.io.outputs import holding, replacing_all
 from tests.conftest import CATEGORIES, contents, cpcore
 from tests.test_bad_input import assert_refused
 from tests.test_corpus import read

@@ -1,7 +1,7 @@
 import fsspec
 import pytest
 
-from cpcore.files import Folder
+from cpcore.io.storage import Folder
 from cpcore.spec.errors import InputError, StorageError
 from tests.conftest import CATEGORIES, cpcore
 from tests.production.proxy import Proxy, refuse

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from cpcore import CpcoreError, NameClassifier
-from cpcore.corpus.examples import Example, read_examples
-from cpcore.corpus.frames import examples_of
-from cpcore.spec.categories import load_categories
-from cpcore.spec.taxonomy import Taxonomy
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.examples import Example, read_examples
+from cpcore.io.frames import examples_of
 from tests.conftest import CATEGORIES, contents, cpcore, run
 from tests.test_hard_lists import CITY, LISTED, SHRUB
 

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from benchmarks import measures
 from benchmarks.corpora import Corpus
 from cpcore import CpcoreError, NameClassifier
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
 from cpcore.model.abstention import Reason
 from cpcore.model.decide import Decider
 from cpcore.model.explain import explain_text
-from cpcore.spec.categories import load_categories
-from cpcore.spec.taxonomy import Taxonomy
 from tests.conftest import CATEGORIES, cpcore, run
 
 LISTED = yaml.safe_load(CATEGORIES.read_text())["categories"]

@@ -34,7 +34,7 @@ CHINESE = ["球队昨晚赢得了足球比赛的冠军。", "政府宣布将在�
 )
 def test_another_language_is_recognised_and_needs_no_option(tmp_path, monkeypatch, texts, language):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    monkeypatch.setattr("cpcore.pipeline.judging.load_judge", None)
+    monkeypatch.setattr("cpcore.pipeline.stages.judging.load_judge", None)
     pd.DataFrame({"text": texts}).to_csv(path := tmp_path / "in.csv")
     (names := tmp_path / "names.txt").write_text("sports\npolitics\n")
     outcome = run(path, tmp_path / "out", categories=names)

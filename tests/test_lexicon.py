@@ -1,9 +1,9 @@
 import pytest
 
 from cpcore import CpcoreError
+from cpcore.categories.category import load_categories
 from cpcore.lexicon.relations import cohyponyms
 from cpcore.lexicon.rules import build_hypotheses
-from cpcore.spec.categories import load_categories
 
 
 @pytest.fixture

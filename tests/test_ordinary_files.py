@@ -20,13 +20,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpcore import CpcoreError
-from cpcore.corpus.category_files import read_categories
-from cpcore.corpus.documents import FileSource
-from cpcore.corpus.examples import Example, read_examples
-from cpcore.corpus.writers import write_table
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.category_files import read_categories
+from cpcore.io.documents import FileSource
+from cpcore.io.examples import Example, read_examples
+from cpcore.io.writers import write_table
 from cpcore.spec.decoding import Dialect
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.text.markup import without_markup
 from tests.conftest import cpcore
 from tests.test_corpus import CSV, EXPECTED, read, write

@@ -8,15 +8,15 @@ import fsspec
 import pandas as pd
 import pytest
 
-from cpcore.corpus.documents import FileSource, MemorySource
-from cpcore.corpus.examples import Example
+from cpcore.categories.category import load_categories
+from cpcore.io.documents import FileSource, MemorySource
+from cpcore.io.examples import Example
 from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.graph import STAGES, stages_for
 from cpcore.pipeline.job import Job, Shard
 from cpcore.pipeline.runner import run_shard, run_stages, stage_function, stage_key
 from cpcore.pipeline.store import Store
-from cpcore.spec.categories import load_categories
 from cpcore.spec.settings import Limits, Preset, Settings
-from cpcore.spec.stages import STAGES, stages_for
 from cpcore.spec.wordnet_folder import wordnet_folder
 from tests.conftest import CATEGORIES, PRESETS, contents, run
 
@@ -39,7 +39,7 @@ def stages_run(job, work):
 
 def test_each_stage_has_a_function_and_follows_its_inputs():
     names = [stage.name for stage in STAGES]
-    assert names == [stage_function(name).__name__ for name in names]
+    assert names == [stage_function(stage).__name__ for stage in STAGES]
     assert all(set(stage.inputs) <= set(names[:at]) for at, stage in enumerate(STAGES))
 
 

@@ -13,14 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cpcore import CpcoreError, NameClassifier
-from cpcore.corpus import writers
-from cpcore.corpus.category_files import read_categories
-from cpcore.corpus.documents import FileSource
-from cpcore.corpus.examples import Example, read_examples
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io import writers
+from cpcore.io.category_files import read_categories
+from cpcore.io.documents import FileSource
+from cpcore.io.examples import Example, read_examples
 from cpcore.spec.decoding import Dialect
 from cpcore.spec.errors import Note
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.text.markup import without_markup
 from tests.conftest import CATEGORIES, contents, cpcore, run
 from tests.test_corpus import read, write

@@ -12,7 +12,7 @@ from benchmarks import measures
 from benchmarks.corpora import Corpus
 from benchmarks.variants import ABSENT
 from cpcore import NameClassifier
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
 from tests.conftest import ROOT, cpcore, run
 
 BOOTSTRAPPED = ["lexical", pytest.param("default", marks=pytest.mark.slow)]
@@ -87,7 +87,9 @@ def test_paper_meets_its_floor(shared, name, floor):
 
 def test_a_folder_of_posts_as_distributed(shared, tmp_path):
     (names := tmp_path / "names.txt").write_text("hockey\nmedicine\nouter space\n")
-    run(shared / "originals/20news-bydate-train", tmp_path / "out", categories=names)
+    posts = tmp_path / "posts.csv"
+    cpcore("reproduce", "corpus", shared / "originals/20news-bydate-train", "--out", posts)
+    run(posts, tmp_path / "out", categories=names)
     table = pd.read_parquet(tmp_path / "out/predictions.parquet")
     groups = {"rec.sport.hockey": "hockey", "sci.med": "medicine", "sci.space": "outer space"}
     assert (table["id"].str.split("/").str[0].map(groups) == table["label"]).mean() > 0.85

@@ -6,14 +6,12 @@ import shutil
 import numpy as np
 import pytest
 
-from cpcore.corpus.documents import FileSource
-from cpcore.operations import reproduction
+from cpcore.research.corpora import LabelledCorpus
+from cpcore.research.originals import read_original
+from cpcore.research.pairs import Pairs
 from cpcore.spec.errors import InputError
-from cpcore.studies.corpora import LabelledCorpus
-from cpcore.studies.pairs import Pairs
+from cpcore_airflow.commands import reproduce as reproduction
 from tests.conftest import CATEGORIES, cpcore
-
-FIELDS = dict.fromkeys(("text", "labels", "split"), "")
 
 
 def story(number, split="TRAIN", topics="YES", labels=("grain", "wheat")):
@@ -27,7 +25,7 @@ def story(number, split="TRAIN", topics="YES", labels=("grain", "wheat")):
 
 
 def rows(path):
-    return dict(FileSource(path).rows(FIELDS))
+    return {row["id"]: row for row in read_original(path)}
 
 
 def test_reuters_stories_have_their_topics_and_the_modapte_split(tmp_path):

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpcore import NameClassifier, PaperSettings
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
 from cpcore.lexicon.records import ListedRule
 from cpcore.lexicon.rule_files import name_key, read_rules
-from cpcore.spec.categories import load_categories
 from cpcore.spec.errors import InputError
-from cpcore.spec.taxonomy import Taxonomy
 from tests.conftest import cpcore, run
 
 LISTED = [{"id": "nhl", "name": "hockey"}, "cookery", "other"]

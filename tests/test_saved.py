@@ -11,11 +11,11 @@ import pyarrow as pa
 import pytest
 
 from cpcore import NameClassifier
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
 from cpcore.model.fitted import About
 from cpcore.model.migrations import MIGRATIONS
 from cpcore.model.storage import FORMAT
-from cpcore.spec.categories import load_categories
-from cpcore.spec.taxonomy import Taxonomy
 from tests.conftest import cpcore, run
 
 SAVED = Path(__file__).with_name("saved")

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cpcore.search.bm25 import EmbeddedEngine, stored_length
-from cpcore.search.query import Query
+from cpcore.context.bm25 import EmbeddedEngine, stored_length
+from cpcore.context.query import Query
 
 WORDS = st.sampled_from(["zab", "zeb", "zib", "zob"])
 CLAUSE = st.sets(WORDS, min_size=1).map(lambda words: tuple(f"{word}/n" for word in sorted(words)))

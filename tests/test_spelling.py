@@ -1,8 +1,8 @@
 import pytest
 
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
 from cpcore.lexicon.spelling import spell_out
-from cpcore.spec.categories import load_categories
-from cpcore.spec.taxonomy import Taxonomy
 
 CORPUS = ["We use JavaScript.", "Ask human resources (HR) about the automated teller machine."]
 

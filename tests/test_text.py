@@ -6,7 +6,7 @@ from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
 from cpcore.text.tokens import split_sentences, split_words, tokenise
 from cpcore.text.vocabulary import Vocabulary
-from cpcore.wordnet import load_wordnet
+from cpcore.text.wordnet import load_wordnet
 from tests.strategies import as_arrow
 
 PIECES = "outer space interest rates Mr. the . \n\n e-mail geese ¶ 東京"

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.definitions import marked_definitions, precision_and_recall
-from cpcore.wikipedia.definitions import Definitions
-from cpcore.wikipedia.dump import read_pages
+from cpcore.lexicon.wikipedia.definitions import Definitions
+from cpcore.lexicon.wikipedia.dump import read_pages
 from tests.conftest import cpcore
 
 LEAD = """{{Infobox|size=is a number}}

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 from cpcore import CpcoreError, discover
-from cpcore.corpus.documents import FileSource
-from cpcore.corpus.examples import examples_from_rows
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.documents import FileSource
+from cpcore.io.examples import examples_from_rows
 from cpcore.spec.settings import Settings
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.workbench.app import guarded_app
 from cpcore.workbench.editing import Edit, Edited, apply
 from cpcore.workbench.pile import Pile

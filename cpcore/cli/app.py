@@ -1,7 +1,7 @@
 """The commands. Each imports what it needs when it runs, so `--help` is quick."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import cpcore
-from cpcore.cli import generality, measuring, options, research, review, starting
+from cpcore.cli import doctor, generality, measuring, options, research, review, starting
 from cpcore.spec.locations import is_url
 from cpcore.spec.settings import Preset, Settings, TableFormat
 
 if TYPE_CHECKING:
-    from cpcore.corpus.documents import FileSource
-    from cpcore.corpus.index_source import IndexSource
+    from cpcore.elastic.source import IndexSource
+    from cpcore.io.documents import FileSource
     from cpcore.pipeline.artifacts import Artifacts
     from cpcore.pipeline.job import Job
 
@@ -82,9 +82,9 @@ def run(
     from cpcore.cli import display, inputs
 
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
-    from cpcore.corpus.labels import Stamp
-    from cpcore.corpus.writers import check_table_size
-    from cpcore.files import Folder
+    from cpcore.io.stamps import Stamp
+    from cpcore.io.storage import Folder
+    from cpcore.io.writers import check_table_size
     from cpcore.model.storage import model_version
     from cpcore.pipeline import publish
     from cpcore.pipeline.store import Store
@@ -96,6 +96,8 @@ def run(
     settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
     job = inputs.open_job(source, categories, examples, rules, settings, engine)
     target = inputs.open_sink(sink, sink_field, source)
+    source = inputs.with_sinks_ids(source, target)
+    job = replace(job, documents=source)
     with folder.held(*inputs.paths_of(source, categories, examples, *rules or [])):
         work = work_dir or str(out.absolute() / "work")
         if also_as is TableFormat.EXCEL:
@@ -143,7 +145,7 @@ def fit(
     from cpcore.cli import display, inputs
 
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
-    from cpcore.corpus.outputs import check_output
+    from cpcore.io.outputs import check_output
     from cpcore.model.storage import check_model_path, save_model
     from cpcore.pipeline.publish import input_notes
 
@@ -224,6 +226,7 @@ def download(encoder: options.Encoder = None, language: options.Language = None)
 
 
 app.add_typer(starting.app)
+app.add_typer(doctor.app)
 app.add_typer(measuring.app)
 app.add_typer(review.app)
 app.add_typer(generality.app)
@@ -234,7 +237,7 @@ def _run_job(
     job: "Job", source: "FileSource | IndexSource", work_dir: str, shards: int, last: str
 ) -> "Artifacts":
     from cpcore.cli import inputs, progress
-    from cpcore.corpus.outputs import check_output
+    from cpcore.io.outputs import check_output
     from cpcore.pipeline.runner import run_stages
     from cpcore.pipeline.store import Store
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpcore.cli.terminal import MOST_ROWS, brief, line, table
-from cpcore.corpus.documents import FileSource
+from cpcore.io.documents import FileSource
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from cpcore.corpus.index_sink import Ledger
+    from cpcore.elastic.sink import Ledger
     from cpcore.model.explain import Explanation
     from cpcore.model.fitted import About, Model
     from cpcore.report.overview import Suggestion

@@ -45,7 +45,7 @@ def summarize(
 ) -> None:
     """Cluster short texts, label each cluster, and pick the text that sums it up."""
     from cpcore.cli import display, inputs, progress, research_display
-    from cpcore.corpus.index_source import IndexSource
+    from cpcore.elastic.source import IndexSource
     from cpcore.generality.sources import query_words, read_texts
     from cpcore.generality.summaries import groups_of, in_input_order, summarize_group
     from cpcore.report.clusters import check_outputs, write_outputs
@@ -104,8 +104,8 @@ def count(
 ) -> None:
     """Save which documents hold which words, for use as a --background."""
     from cpcore.cli import display, inputs
-    from cpcore.corpus.outputs import check_output
     from cpcore.generality.backgrounds import count_documents, save_counts
+    from cpcore.io.outputs import check_output
 
     sources = [
         inputs.open_source(each, text_column, None, encoding, separator, None) for each in documents

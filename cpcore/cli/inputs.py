@@ -5,23 +5,22 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from cpcore.cli.resources import downloads
-from cpcore.corpus.category_files import read_categories
-from cpcore.corpus.columns import Columns
-from cpcore.corpus.documents import FileSource, text_columns_of
-from cpcore.corpus.examples import DRAWN, SUGGESTED, read_examples
-from cpcore.corpus.folders import is_glob, list_files
-from cpcore.corpus.formats import is_table, read_rows
-from cpcore.corpus.index_sink import IndexSink
-from cpcore.corpus.index_source import IndexSource
-from cpcore.files import local_copy
-from cpcore.lexicon.rule_files import read_rules
-from cpcore.pipeline.job import Job, named_columns
-from cpcore.server.address import is_server_url, parse_server_url
-from cpcore.server.client import Server
+from cpcore.elastic.address import is_server_url, parse_server_url
+from cpcore.elastic.client import Server
+from cpcore.elastic.ids import ids_in, with_stored_ids
+from cpcore.elastic.sink import IndexSink
+from cpcore.elastic.source import IndexSource
+from cpcore.io.columns import Columns
+from cpcore.io.documents import FileSource, text_columns_of
+from cpcore.io.examples import DRAWN, SUGGESTED
+from cpcore.io.folders import is_glob, list_files
+from cpcore.io.formats import is_table, read_rows
+from cpcore.io.storage import local_copy
+from cpcore.pipeline.job import Job
+from cpcore.pipeline.recipe import Recipe
 from cpcore.spec.decoding import Dialect
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Settings
-from cpcore.spec.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
     from cpcore.generality.counts import Counts
@@ -49,11 +48,6 @@ def open_source(
         raise InputError(f"--query needs an index, and {documents} is a path. Leave it out.")
     dialect = Dialect(encoding, separator)
     return FileSource(downloads.enter_context(local_copy(documents)), columns, id_column, dialect)
-
-
-def dialect_of(source: FileSource | IndexSource) -> Dialect:
-    """For the other tables of a command."""
-    return source.dialect.of_other_tables if isinstance(source, FileSource) else Dialect()
 
 
 def sheet_in(source: FileSource | IndexSource) -> Path | None:
@@ -88,12 +82,8 @@ def open_job(
     settings: Settings,
     engine: str | None,
 ) -> Job:
-    dialect = dialect_of(source)
-    listed = read_categories(categories, dialect)
-    taxonomy = Taxonomy(listed)
-    labelled = read_examples(examples, taxonomy, source.text_columns, dialect) if examples else ()
-    more = read_rules(rules or [], taxonomy, dialect)
-    return Job(source, listed, settings, open_engine(engine), labelled, more, named_columns(source))
+    recipe = Recipe(categories, settings, examples or None, rules or (), source.text_columns)
+    return recipe.job(source, open_engine(engine))
 
 
 def open_background(locations: list[str] | None, text_columns: list[str] | None) -> "Counts":
@@ -111,6 +101,15 @@ def open_engine(url: str | None) -> Server | None:
     if index:
         raise InputError("The engine makes its own index. End its address at the port.")
     return Server(address)
+
+
+def with_sinks_ids(
+    source: FileSource | IndexSource, sink: IndexSink | None
+) -> FileSource | IndexSource:
+    """The source, naming its documents as the sink's own index already does."""
+    if sink and isinstance(source, IndexSource):
+        return with_stored_ids(source, lambda: ids_in(sink))
+    return source
 
 
 def open_sink(url: str | None, field: str, source: FileSource | IndexSource) -> IndexSink | None:

@@ -29,7 +29,8 @@ def evaluate(
 ) -> None:
     """Score predictions against an audit, or against gold labels."""
     from cpcore.cli import display, inputs
-    from cpcore.corpus.predictions import read_predictions
+    from cpcore.io.predictions import read_predictions
+    from cpcore.pipeline.recipe import dialect_of
     from cpcore.review import evaluation
     from cpcore.review.audit import Sheet
     from cpcore.review.naming import Naming
@@ -38,7 +39,7 @@ def evaluate(
     naming = Naming.beside(predictions)
     predicted = evaluation.by_id(read_predictions(predictions), naming)
     if path := inputs.sheet_in(source):
-        sheet = Sheet.read(path, naming, inputs.dialect_of(source))
+        sheet = Sheet.read(path, naming, dialect_of(source))
         found = evaluation.against_sheet(predicted, sheet, naming)
     else:
         gold = evaluation.read_gold(source, label_column, naming)
@@ -69,9 +70,10 @@ def shares(
 ) -> None:
     """Write each category's share. With an audit they are corrected, and have intervals."""
     from cpcore.cli import display, inputs
-    from cpcore.corpus.outputs import check_output
-    from cpcore.corpus.predictions import predictions_in, read_predictions
-    from cpcore.corpus.writers import check_table_path, write_table
+    from cpcore.io.outputs import check_output
+    from cpcore.io.predictions import predictions_in, read_predictions
+    from cpcore.io.writers import check_table_path, write_table
+    from cpcore.pipeline.recipe import dialect_of
     from cpcore.review.audit import Sheet
     from cpcore.review.naming import Naming
     from cpcore.review.shares import groups_of, share_table
@@ -79,7 +81,7 @@ def shares(
     source = inputs.open_source(documents, None, id_column, encoding, separator, query)
     check_table_path(out)
     check_output(out, predictions_in(predictions), *inputs.paths_of(source, audit))
-    naming, dialect = Naming.beside(predictions), inputs.dialect_of(source)
+    naming, dialect = Naming.beside(predictions), dialect_of(source)
     table = share_table(
         lambda: read_predictions(predictions),
         naming,
@@ -108,9 +110,9 @@ def diff(
 ) -> None:
     """Show which documents changed label between two runs, and whether that helped."""
     from cpcore.cli import inputs, review_display
-    from cpcore.corpus.outputs import check_output
-    from cpcore.corpus.predictions import predictions_in
-    from cpcore.corpus.writers import EXCEL_CHARACTERS, write_table
+    from cpcore.io.outputs import check_output
+    from cpcore.io.predictions import predictions_in
+    from cpcore.io.writers import EXCEL_CHARACTERS, write_table
     from cpcore.pipeline.publish import documents_of_run
     from cpcore.review.changes import MOVED, compare
 

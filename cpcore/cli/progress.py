@@ -8,7 +8,7 @@ import pyarrow as pa
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
-from cpcore.spec.stages import Stage
+from cpcore.pipeline.graph import Stage
 
 
 @contextmanager

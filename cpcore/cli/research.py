@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from cpcore.cli import options
-from cpcore.studies.variants import PAPER, SEEDS, VARIANTS
+from cpcore.research.variants import PAPER, SEEDS, VARIANTS
 
 app = typer.Typer()
 reproduce = typer.Typer(no_args_is_help=True, help="Run a paper's experiment.")
@@ -27,8 +27,8 @@ def contextual_preferences(
     """Tables 1 and 2 of Mirkin et al. (2011), beside the published figures."""
     from cpcore.cli import progress, research_display
     from cpcore.pipeline.store import Store
-    from cpcore.studies.contextual_preferences import check_corpora, run_trials
-    from cpcore.studies.preference_tables import preference_tables
+    from cpcore.research.contextual_preferences import check_corpora, run_trials
+    from cpcore.research.preference_tables import preference_tables
 
     check_corpora(corpora)
     names, trials = list(VARIANTS) if variants else [PAPER], []
@@ -53,7 +53,7 @@ def generality(
 ) -> None:
     """Tables I and II of Dias et al. (2011), beside the published figures."""
     from cpcore.cli import inputs, research_display
-    from cpcore.studies.generality import generality_tables, rte_files, run_study
+    from cpcore.research.generality import generality_tables, rte_files, run_study
 
     files, counts = rte_files(rte), inputs.open_background(background, text_column)
     studies = [study for file in files for study in run_study(file, counts)]
@@ -63,6 +63,22 @@ def generality(
         research_display.show_tables(generality_tables(studies))
 
 
+@reproduce.command()
+def corpus(
+    original: Annotated[Path, typer.Argument(help="Reuters-21578's or 20 Newsgroups' own files.")],
+    out: options.TableOut,
+) -> None:
+    """Write one of the first paper's corpora as a table, for any other command."""
+    from cpcore.cli import display
+    from cpcore.io.outputs import check_output
+    from cpcore.io.writers import write_rows
+    from cpcore.research.originals import ORIGINAL, read_original
+
+    check_output(out, original)
+    write_rows(([row[x] for x in ORIGINAL.names] for row in read_original(original)), ORIGINAL, out)
+    display.show_paths(documents=out)
+
+
 @app.command()
 def wikipedia_rules(
     dump: Annotated[Path, typer.Argument(help="A pages-articles dump: .xml, .bz2 or .gz.")],
@@ -70,7 +86,7 @@ def wikipedia_rules(
 ) -> None:
     """Make a rule base from Wikipedia, for any run's --rules."""
     from cpcore.cli import display, progress, research_display
-    from cpcore.wikipedia.rule_base import write_rule_base
+    from cpcore.lexicon.wikipedia.rule_base import write_rule_base
 
     with progress.counter("Read pages", None) as advance:
         counts = write_rule_base(dump, out, advance)
@@ -101,7 +117,7 @@ def search(
     from cpcore.cli import inputs, research_display
 
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
-    from cpcore.sense_search import SenseSearch
+    from cpcore.api.sense_search import SenseSearch
 
     uses = SenseSearch.of_source(source, seed).search(term, sense or [], context, rejected=True)
     hits = uses[uses["score"] > 0].to_dict("records")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from cpcore.cli.terminal import MOST_ROWS, brief, line, table
+from cpcore.research.tables import Figures, as_markdown
 from cpcore.spec.generality import Measure
-from cpcore.studies.tables import Figures, as_markdown
 
 if TYPE_CHECKING:
     import pyarrow as pa

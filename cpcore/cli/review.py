@@ -27,10 +27,11 @@ def check(
 ) -> None:
     """Before any fit, show how each name is read, what supports it, and what to fix."""
     from cpcore.cli import inputs, review_display
-    from cpcore.corpus.category_files import read_categories
+    from cpcore.io.category_files import read_categories
+    from cpcore.pipeline.recipe import dialect_of
 
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
-    listed = read_categories(categories, inputs.dialect_of(source))
+    listed = read_categories(categories, dialect_of(source))
     from cpcore.review.names import check_names
 
     findings = check_names(source, listed, language)
@@ -58,8 +59,8 @@ def review(
 ) -> None:
     """Write the documents most worth checking to a sheet, which goes back in as --examples."""
     from cpcore.cli import inputs, terminal
-    from cpcore.corpus.outputs import check_output
-    from cpcore.corpus.writers import check_table_path, write_table
+    from cpcore.io.outputs import check_output
+    from cpcore.io.writers import check_table_path, write_table
     from cpcore.model.storage import load_model
 
     about = (fitted := load_model(model)).about
@@ -93,11 +94,11 @@ def advise(
     max_calls: Annotated[int, typer.Option(min=0, help="The most texts to ask about now.")] = 300,
 ) -> None:
     """Fill a sheet's empty labels from a language model. This sends those texts to --url."""
+    from cpcore.categories.taxonomy import Taxonomy
     from cpcore.cli import progress, review_display
-    from cpcore.corpus.category_files import read_categories
+    from cpcore.io.category_files import read_categories
     from cpcore.review import advice
     from cpcore.review.adviser import Adviser
-    from cpcore.spec.taxonomy import Taxonomy
 
     adviser = Adviser(url, model, Taxonomy(read_categories(categories)))
     with progress.counter("Ask the model", None) as advance:

@@ -32,7 +32,7 @@ def discover(
 ) -> None:
     """Propose a categories file from the documents alone."""
     from cpcore.cli import display, inputs, progress, terminal
-    from cpcore.corpus.outputs import check_output, replacing
+    from cpcore.io.outputs import check_output, replacing
     from cpcore.learn import discovery
 
     source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
@@ -73,9 +73,10 @@ def workbench(
     from threading import Thread
 
     from cpcore.cli import display, inputs, terminal
-    from cpcore.corpus.category_files import read_categories
-    from cpcore.corpus.documents import FileSource
-    from cpcore.corpus.outputs import check_output
+    from cpcore.io.category_files import read_categories
+    from cpcore.io.documents import FileSource
+    from cpcore.io.outputs import check_output
+    from cpcore.pipeline.recipe import dialect_of
 
     try:
         from cpcore.workbench.project import ANSWERS, CATEGORIES, EXPORT, WORK
@@ -87,7 +88,7 @@ def workbench(
         raise InputError("The workbench reads files. Export the index to one.")
     for name in (ANSWERS, CATEGORIES, EXPORT, WORK):
         check_output(out / name, *inputs.paths_of(source))
-    listed = read_categories(categories, inputs.dialect_of(source)) if categories else ()
+    listed = read_categories(categories, dialect_of(source)) if categories else ()
     preset = Preset.LEXICAL if lexical else Preset.DEFAULT
 
     def announce(address: str, is_overruled: bool) -> None:

@@ -6,14 +6,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from cpcore.cli import inputs, progress
-from cpcore.corpus.documents import FileSource, Source, checked_batches
-from cpcore.corpus.index_sink import Ledger
-from cpcore.corpus.index_source import IndexSource
-from cpcore.corpus.kept_columns import write_predictions
-from cpcore.corpus.labels import Stamp
-from cpcore.corpus.outputs import check_output
-from cpcore.corpus.writers import check_table_path, check_table_size
-from cpcore.files import Folder
+from cpcore.elastic.sink import Ledger
+from cpcore.elastic.source import IndexSource
+from cpcore.io.documents import FileSource, Source, checked_batches
+from cpcore.io.kept_columns import write_predictions
+from cpcore.io.outputs import check_output
+from cpcore.io.stamps import Stamp
+from cpcore.io.storage import Folder
+from cpcore.io.writers import check_table_path, check_table_size
 from cpcore.model.predict import predict_batches
 from cpcore.model.storage import load_model, model_version
 from cpcore.report.summary import Summary, Tally
@@ -42,6 +42,7 @@ def predict_stream(
         total, held = _read_ahead(source)
     check_table_size(out, total)
     sink = inputs.open_sink(sink_url, sink_field, source)
+    source = inputs.with_sinks_ids(source, sink)
     tally, ledger, stamp = Tally(), Ledger(), Stamp.from_now(model_version(model))
 
     def predictions() -> Iterator[pa.Table]:

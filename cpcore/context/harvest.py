@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from cpcore.context.labelled import Labelled, Uses
 from cpcore.context.plans import Plan
-from cpcore.search.query import Engine, Query
+from cpcore.context.query import Engine, Query
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.paper import PaperSettings
 from cpcore.text.analysis import Analysis

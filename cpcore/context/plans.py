@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from cpcore.search.query import Query
+from cpcore.context.query import Query
 
 # A classifier's key is a rule's term for C_r. For C_h it is this, and then any part of the name.
 CATEGORY_CLASSIFIER = "="

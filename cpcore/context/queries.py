@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from cpcore.context.plans import CATEGORY_CLASSIFIER, Plan, judges_category
+from cpcore.context.query import Query
 from cpcore.lexicon.records import NAME, Hypothesis, Rule
 from cpcore.lexicon.relations import Thesaurus, Word, cohyponyms, hypernyms, hyponyms
-from cpcore.search.query import Query
 from cpcore.spec.paper import PaperSettings
 from cpcore.text.vocabulary import Vocabulary
-from cpcore.wordnet import Synset
+from cpcore.text.wordnet import Synset
 
 # Search servers take 1,024 clauses a query.
 _MOST_TERMS = 300

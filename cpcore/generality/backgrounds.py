@@ -6,13 +6,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cpcore.corpus.documents import (
-    FileSource,
-)
-from cpcore.corpus.index_source import IndexSource
-from cpcore.corpus.outputs import replacing
+from cpcore.elastic.source import IndexSource
 from cpcore.generality.counts import CorpusCounts, Counts
 from cpcore.generality.index_counts import IndexCounts
+from cpcore.io.documents import (
+    FileSource,
+)
+from cpcore.io.outputs import replacing
 from cpcore.spec.errors import InputError
 from cpcore.spec.wordnet_folder import wordnet_folder
 

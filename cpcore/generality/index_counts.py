@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cpcore.elastic.client import Json, Server, refuse_partial
 from cpcore.generality.counts import words_of
 from cpcore.generality.measures import Contingency
-from cpcore.server.client import Json, Server, refuse_partial
 from cpcore.text.arrays import Floats
 
 # OpenSearch allows 100 filters in an adjacency matrix.

@@ -6,15 +6,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from cpcore.corpus.documents import (
+from cpcore.elastic.source import IndexSource
+from cpcore.generality.summaries import TEXTS
+from cpcore.io.documents import (
     FileSource,
     as_text,
     join_text,
     refuse_duplicate_ids,
     text_columns_of,
 )
-from cpcore.corpus.index_source import IndexSource
-from cpcore.generality.summaries import TEXTS
 from cpcore.spec.errors import InputError
 
 MAX_TEXTS = 1_000_000

@@ -9,20 +9,20 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_limits
 
-from cpcore.corpus.documents import Source, checked_batches
-from cpcore.corpus.sample import leading_within, sample_texts
+from cpcore.categories.category import Category, as_yaml
+from cpcore.categories.taxonomy import is_catch_all_name
 from cpcore.generality.clusters import Likeness
 from cpcore.generality.reading import Reading
 from cpcore.generality.summaries import Cluster, describe, rows_by_cluster
+from cpcore.io.documents import Source, checked_batches
+from cpcore.io.sample import leading_within, sample_texts
 from cpcore.learn.data import Embeddings, TrainingData
 from cpcore.learn.space import Space
 from cpcore.neural.encoder import Encoder, load_encoder
 from cpcore.neural.files import find_encoder
 from cpcore.neural.passages import characters_read
-from cpcore.spec.categories import Category, as_yaml
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Preset, Settings
-from cpcore.spec.taxonomy import is_catch_all_name
 from cpcore.text.arrays import Floats, Integers, centred, unit_rows
 from cpcore.text.trimming import Trimmer
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from cpcore.corpus.examples import Example
-from cpcore.corpus.predictions import DECIMALS, OUT_OF_FOLD
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.examples import Example
+from cpcore.io.predictions import DECIMALS, OUT_OF_FOLD
 from cpcore.learn.data import Answers
 from cpcore.learn.signals import Witnesses
 from cpcore.learn.teacher import PseudoLabels
 from cpcore.model.accuracy import FEWEST_AUDITED, Accuracy
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.text.arrays import Flags, Floats, Integers
 
 _SMALL = 0.25  # of an even share

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cpcore.text.analyser import Analyser
 from cpcore.text.languages import ENGLISH
 from cpcore.text.terms import lemma_of, tag_of
-from cpcore.wordnet import Lemma, Synset, WordNet, part_of_speech
+from cpcore.text.wordnet import Lemma, Synset, WordNet, part_of_speech
 
 
 class Word(NamedTuple):

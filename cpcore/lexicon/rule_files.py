@@ -9,15 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from cpcore.corpus.columns import Columns
-from cpcore.corpus.documents import as_text
-from cpcore.corpus.formats import is_table, read_rows
-from cpcore.files import local_copy
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.columns import Columns
+from cpcore.io.documents import as_text
+from cpcore.io.formats import is_table, read_rows
+from cpcore.io.storage import local_copy
 from cpcore.lexicon.names import ALTERNATIVES, STEP
 from cpcore.lexicon.records import USER, WIKIPEDIA, ListedRule, Rule
 from cpcore.spec.decoding import DETECT, Dialect
 from cpcore.spec.errors import InputError
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.spec.yaml_files import read_text
 from cpcore.text.analyser import Analyser
 from cpcore.text.terms import is_content

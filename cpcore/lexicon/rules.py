@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from cpcore.categories.category import Category
 from cpcore.lexicon.names import content_terms, phrase_terms, read_name
 from cpcore.lexicon.records import NAME, USER, WORDNET, Hypothesis, Rule
 from cpcore.lexicon.relations import Thesaurus, hyponyms, meronyms
 from cpcore.lexicon.senses import Mention, choose_senses
-from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
-from cpcore.wordnet import Synset
+from cpcore.text.wordnet import Synset
 
 _SUBJECT_CHARACTERS = 120
 

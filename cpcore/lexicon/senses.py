@@ -9,7 +9,7 @@ from itertools import pairwise
 from cpcore.lexicon.relations import Thesaurus, hypernyms, is_specific
 from cpcore.text.analyser import Unit
 from cpcore.text.terms import is_content, lemma_of, tag_of
-from cpcore.wordnet import Synset, WordNet
+from cpcore.text.wordnet import Synset, WordNet
 
 _OWN_CONTEXT = 6.0
 _OTHER_NAMES = 2.5

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import regex
 
+from cpcore.categories.category import Category
+from cpcore.categories.taxonomy import Taxonomy, is_catch_all_name
 from cpcore.lexicon.names import STEP
 from cpcore.lexicon.relations import Thesaurus
-from cpcore.spec.categories import Category
-from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 from cpcore.text.terms import FUNCTION_WORDS
 
 _TEXTS, _CHARACTERS = 4_000, 1_000

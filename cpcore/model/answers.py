@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.corpus.examples import Example
-from cpcore.corpus.labels import text_digest
-from cpcore.corpus.predictions import OUT_OF_FOLD
-from cpcore.spec.taxonomy import Taxonomy
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.examples import Example
+from cpcore.io.predictions import OUT_OF_FOLD
+from cpcore.io.stamps import text_digest
 from cpcore.text.arrays import Flags
 
 ANSWERS = pa.schema(

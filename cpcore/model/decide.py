@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from cpcore.spec.taxonomy import Taxonomy
+from cpcore.categories.taxonomy import Taxonomy
 from cpcore.text.arrays import Flags, Floats, Integers, count_pairs
 from cpcore.text.vocabulary import Vocabulary
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.corpus.predictions import DECIMALS, EVIDENCE
+from cpcore.io.predictions import DECIMALS, EVIDENCE
 from cpcore.model.fitted import Model
 from cpcore.model.scoring import Scores
 from cpcore.text.analysis import Analysis

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cpcore.corpus.documents import MemorySource, join_text
+from cpcore.io.documents import MemorySource, join_text
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
 from cpcore.text.markup import without_markup

@@ -8,6 +8,8 @@ from typing import Self
 
 import pyarrow as pa
 
+from cpcore.categories.category import Category, load_categories
+from cpcore.categories.taxonomy import Taxonomy, is_catch_all_name
 from cpcore.context.cues import Cues
 from cpcore.context.evidence import ContextModel
 from cpcore.model.accuracy import Accuracy
@@ -16,10 +18,8 @@ from cpcore.model.decide import Decider
 from cpcore.model.student import Student
 from cpcore.model.thresholds import Thresholds
 from cpcore.neural.files import MULTILINGUAL, NetworkSpec
-from cpcore.spec.categories import Category, load_categories
 from cpcore.spec.paper import PaperSettings
 from cpcore.spec.settings import Preset, checked_min_score
-from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 from cpcore.text.analyser import Analyser
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Tables

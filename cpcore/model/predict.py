@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from joblib import cpu_count
 
-from cpcore.corpus.predictions import DECIMALS, PREDICTIONS, opening_digest
+from cpcore.io.predictions import DECIMALS, PREDICTIONS, opening_digest
 from cpcore.model.abstention import Abstentions, abstain
 from cpcore.model.decide import Decisions
 from cpcore.model.evidence import Evidence

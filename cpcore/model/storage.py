@@ -10,14 +10,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cpcore.corpus.outputs import replacing
+from cpcore.io.outputs import replacing
 from cpcore.model.fitted import About, Model
 from cpcore.model.migrations import MIGRATIONS
 from cpcore.spec.errors import InputError, ModelError
 from cpcore.text.arrays import Tables
 
 FORMAT = 2
-_MANIFEST = "model.json"
+MANIFEST = "model.json"
 _TABLES = frozenset(
     {"vocabulary", "rules", "classifiers", "cues", "answers", "boilerplate", "thresholds"}
     | {f"analyser_{name}" for name in ("forms", "phrases", "language")}
@@ -29,7 +29,7 @@ def check_model_path(folder: Path) -> None:
     """Saving replaces the folder, so it may hold nothing but an earlier model."""
     if folder.is_file():
         raise InputError(f"{folder} is a file, and a model is a folder. Choose another path.")
-    ours = {_MANIFEST, ".DS_Store", *(f"{name}.parquet" for name in _TABLES)}
+    ours = {MANIFEST, ".DS_Store", *(f"{name}.parquet" for name in _TABLES)}
     present = {path.name for path in folder.iterdir()} if folder.exists() else set()
     if foreign := sorted(present - ours if "analyser_forms.parquet" in present else present):
         raise InputError(
@@ -51,7 +51,7 @@ def save_model(model: Model, folder: Path) -> None:
             pq.write_table(table, path, compression="zstd", use_dictionary=False)
             digests[name] = _digest(path.read_bytes())
         manifest = {"cpcore_model_format": FORMAT, "about": json.loads(about), "sha256": digests}
-        (new / _MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+        (new / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
 def load_model(folder: Path) -> Model:
@@ -66,16 +66,16 @@ def load_about(folder: Path) -> About:
 
 @contextmanager
 def _opened(folder: Path, names: frozenset[str]) -> Iterator[Tables]:
-    if not (folder / _MANIFEST).is_file():
+    if not (folder / MANIFEST).is_file():
         inner = folder / "model"
         fix = (
             f"Did you mean {inner}?"
             if inner.is_dir()
             else "Name the folder that `cpcore fit` wrote."
         )
-        raise ModelError(f"{folder} is not a cpcore model: it has no {_MANIFEST}. {fix}")
+        raise ModelError(f"{folder} is not a cpcore model: it has no {MANIFEST}. {fix}")
     try:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        manifest = json.loads((folder / MANIFEST).read_bytes())
         if (found := manifest["cpcore_model_format"]) > FORMAT:
             raise ModelError(
                 f"{folder} has model format {found}, which is newer than this cpcore's {FORMAT}. "
@@ -93,13 +93,13 @@ def _opened(folder: Path, names: frozenset[str]) -> Iterator[Tables]:
 
 def model_version(folder: Path) -> str:
     """Names a saved model by its content: the manifest holds every table's digest."""
-    return _digest((folder / _MANIFEST).read_bytes())[:12]
+    return _digest((folder / MANIFEST).read_bytes())[:12]
 
 
 def _read_tables(folder: Path, manifest: dict[str, Any], names: frozenset[str]) -> Tables:
     digests, about = manifest["sha256"], json.dumps(manifest["about"])
     if _about_digest(about, _TABLES.intersection(digests)) != digests["about"]:
-        raise ValueError(f"{_MANIFEST} has changed since it was saved")
+        raise ValueError(f"{MANIFEST} has changed since it was saved")
     tables = {"about": pa.table({"json": [about]})}
     for name in names.intersection(digests):
         content = (folder / f"{name}.parquet").read_bytes()

@@ -80,6 +80,22 @@ def download(spec: NetworkSpec) -> Path:
     return folder
 
 
+def check_available(name: str, spec: NetworkSpec | None = None) -> str:
+    """Where the network would come from. Nothing is downloaded."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+
+    if spec and not spec.revision:
+        return f"The encoder is in {download(spec)}."
+    if not spec and (Path(name).is_absolute() or Path(name).is_dir()):
+        return f"The encoder is in {find_encoder(name).repository}."
+    file, revision = (spec.weights, spec.revision) if spec else ("config.json", None)
+    if isinstance(try_to_load_from_cache(name, file, revision=revision), str):
+        return f"{name} is downloaded."
+    with _explained(name):
+        get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=5)
+    return f"{name} can be downloaded."
+
+
 @cache
 def _find_on_hub(name: str) -> NetworkSpec:
     from huggingface_hub import snapshot_download

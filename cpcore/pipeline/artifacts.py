@@ -7,9 +7,12 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from cpcore.context.bm25 import EmbeddedEngine
 from cpcore.context.cues import Cues
 from cpcore.context.evidence import ContextModel
-from cpcore.corpus.sample import leading_within
+from cpcore.context.query import Engine
+from cpcore.context.server_engine import ServerEngine
+from cpcore.io.sample import leading_within
 from cpcore.lexicon.records import Hypothesis
 from cpcore.model.fitted import Model
 from cpcore.neural.encoder import load_encoder
@@ -17,9 +20,6 @@ from cpcore.neural.files import MULTILINGUAL, NetworkSpec, find_encoder
 from cpcore.neural.passages import characters_read
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.store import Artifact
-from cpcore.search.bm25 import EmbeddedEngine
-from cpcore.search.query import Engine
-from cpcore.search.server_engine import ServerEngine
 from cpcore.spec.hashing import stable_hash
 from cpcore.spec.settings import Preset, fewest_texts
 from cpcore.text.analyser import Analyser

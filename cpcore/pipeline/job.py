@@ -6,16 +6,16 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from typing import TypeVar
 
-from cpcore.corpus.documents import FileSource, Source
-from cpcore.corpus.examples import Example
-from cpcore.corpus.index_source import IndexSource
+from cpcore.categories.category import Category
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.elastic.client import Server
+from cpcore.elastic.source import IndexSource
+from cpcore.io.documents import FileSource, Source
+from cpcore.io.examples import Example
 from cpcore.lexicon.records import ListedRule
 from cpcore.neural.files import NetworkSpec, find_encoder
-from cpcore.server.client import Server
-from cpcore.spec.categories import Category
 from cpcore.spec.hashing import source_digest, stable_hash
 from cpcore.spec.settings import Settings
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.spec.wordnet_folder import wordnet_digest
 
 T = TypeVar("T")

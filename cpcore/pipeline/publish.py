@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from cpcore.corpus.documents import FileSource, Records
-from cpcore.corpus.index_sink import IndexSink, Ledger
-from cpcore.corpus.kept_columns import write_predictions
-from cpcore.corpus.labels import Stamp
-from cpcore.corpus.outputs import check_output, holding, replacing_all
-from cpcore.corpus.predictions import verdicts
-from cpcore.files import Folder
+from cpcore.elastic.sink import IndexSink, Ledger
+from cpcore.io.documents import FileSource, Records
+from cpcore.io.kept_columns import write_predictions
+from cpcore.io.outputs import check_output, holding, replacing_all
+from cpcore.io.predictions import verdicts
+from cpcore.io.stamps import Stamp
+from cpcore.io.storage import Folder
 from cpcore.model.fitted import About
 from cpcore.model.storage import check_model_path, save_model
 from cpcore.pipeline.artifacts import Artifacts

@@ -5,43 +5,27 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
-from pkgutil import resolve_name
+from importlib import import_module
 from threading import Event
 from typing import TypeAlias, cast
 
 from threadpoolctl import threadpool_limits
 
+from cpcore.context.server_engine import drop_index
 from cpcore.neural.encoder import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.graph import Stage, stages_for
 from cpcore.pipeline.job import Job, Shard, code_fingerprint
 from cpcore.pipeline.store import Artifact, Output, Store
-from cpcore.search.server_engine import drop_index
-from cpcore.spec.stages import Stage, stages_for
 
 # Told the share of a stage that is done, or None for a stage that an earlier run finished.
 Listener: TypeAlias = Callable[[Stage, float | None], None]
 
-# Each stage is the function of its name in one of these. They are imported when a stage has to
-# run, since NLTK and scikit-learn take longer to import than most tasks take.
-_MODULES = {
-    "prepare": ("ingest", "sample", "analyse", "index", "vocabulary", "encode"),
-    "language": ("analyser",),
-    "from_wordnet": ("rules", "queries"),
-    "first_step": ("harvest", "priors", "evidence"),
-    "training": ("train_categories", "train_rules"),
-    "mining": ("mine",),
-    "second_step": ("views", "learn"),
-    "judging": ("judge",),
-    "results": ("model", "predict"),
-    "reporting": ("report",),
-}
 
-
-def stage_function(name: str) -> Callable[[Artifacts, Shard], Output]:
-    [module] = (module for module, stages in _MODULES.items() if name in stages)
-    return cast(
-        Callable[[Artifacts, Shard], Output], resolve_name(f"{__package__}.{module}:{name}")
-    )
+def stage_function(stage: Stage) -> Callable[[Artifacts, Shard], Output]:
+    """Imported only now, since NLTK and scikit-learn take longer to import than most tasks take."""
+    module = import_module(f"{__package__}.stages.{stage.module}")
+    return cast(Callable[[Artifacts, Shard], Output], getattr(module, stage.name))
 
 
 def run_stages(
@@ -98,7 +82,7 @@ def advance(
 
 def run_shard(stage: Stage, key: str, shard: Shard, given: Artifacts, store: Store) -> None:
     if not store.has_shard(key, shard):
-        function = stage_function(stage.name)  # First: the limit reaches only loaded libraries.
+        function = stage_function(stage)  # First: the limit reaches only loaded libraries.
         # BLAS rounds differently with its thread count, and a model must not depend on the cores.
         with nullcontext() if stage.aside else threadpool_limits(1):
             store.write_shard(key, shard, function(given, shard))

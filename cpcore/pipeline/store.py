@@ -15,7 +15,7 @@ from typing import TypeAlias
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cpcore.files import Folder
+from cpcore.io.storage import Folder
 from cpcore.pipeline.job import Shard
 from cpcore.spec.errors import InputError
 from cpcore.text.arrays import Tables

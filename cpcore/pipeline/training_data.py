@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from cpcore.categories.category import Category
 from cpcore.context.evidence import category_scores
-from cpcore.corpus.examples import Example
+from cpcore.io.examples import Example
 from cpcore.learn.data import Answers, Embeddings, TrainingData
 from cpcore.neural.encoder import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
-from cpcore.spec.categories import Category
 from cpcore.text.arrays import Floats, Integers, count_pairs, idf_of
 
 _MODELS_TRUST = 0.6  # beside 1 for a person

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from cpcore.context.evidence import category_scores
+from cpcore.pipeline.graph import stages_for
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import advance
 from cpcore.pipeline.store import Store
 from cpcore.spec.errors import InputError
 from cpcore.spec.paper import PaperSettings
-from cpcore.spec.stages import stages_for
 
 _CHOICES: dict[str, tuple[Any, ...]] = {
     "max_positives": (50, 150),

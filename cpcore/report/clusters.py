@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from cpcore.corpus.outputs import check_output, replacing
-from cpcore.corpus.writers import check_table_path, write_table
+from cpcore.io.outputs import check_output, replacing
+from cpcore.io.writers import check_table_path, write_table
 from cpcore.report.html import render
 from cpcore.spec.errors import InputError
 from cpcore.text.markup import without_markup

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from cpcore.categories.taxonomy import Taxonomy
 from cpcore.report.overview import Overview, as_entry
-from cpcore.spec.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -64,8 +64,7 @@ def render_report(
         "names": names,
         "scale": max(node.share.get("high") or node.share["share"] for node in tree) or 1,
         "is_corrected": any(node.share["low"] is not None for node in tree),
-        # The golden angle keeps neighbours in the list far apart in hue.
-        "hues": {node.id: round(215 + 137.5 * at) % 360 for at, node in enumerate(tree)},
+        "hues": {node.id: hue(at) for at, node in enumerate(tree)},
         "places": _places(overview) if overview else [],
         "evaluation": gold and gold.evaluation,
         "texts": listing is not None,
@@ -75,6 +74,11 @@ def render_report(
         values |= _documents(listing, overview, gold.rows if gold else {}, known)
     shown = {"summary": summary, "about": about, "overview": overview, "heading": heading}
     return render("report.html.jinja", input_notes=input_notes, **shown, **values)
+
+
+def hue(position: int) -> int:
+    """The golden angle keeps neighbours in a list far apart."""
+    return round(215 + 137.5 * position) % 360
 
 
 def _documents(

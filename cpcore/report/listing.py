@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cpcore.corpus.documents import DOCUMENTS
+from cpcore.io.documents import DOCUMENTS
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
 from cpcore.spec.hashing import stable_hash

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.corpus.columns import Row
+from cpcore.categories.taxonomy import Taxonomy, is_catch_all_name
+from cpcore.io.columns import Row
 from cpcore.model.fitted import About, named
-from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 
 _TOP_EVIDENCE = 10
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cpcore.corpus.columns import Row
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.columns import Row
 from cpcore.report.summary import CategorySummary, Summary
-from cpcore.spec.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)

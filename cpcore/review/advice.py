@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from cpcore.corpus.columns import Columns, Row
-from cpcore.corpus.documents import as_text
-from cpcore.corpus.examples import AGREE, BY_MODEL, LABELLED_BY, SUGGESTED, labels_of, origin_of
-from cpcore.corpus.formats import read_rows
-from cpcore.corpus.outputs import lock_or_refuse, replacing
-from cpcore.corpus.writers import as_cell, check_table_path, unescape_formula, write_table
+from cpcore.io.columns import Columns, Row
+from cpcore.io.documents import as_text
+from cpcore.io.examples import AGREE, BY_MODEL, LABELLED_BY, SUGGESTED, labels_of, origin_of
+from cpcore.io.formats import read_rows
+from cpcore.io.outputs import lock_or_refuse, replacing
+from cpcore.io.writers import as_cell, check_table_path, unescape_formula, write_table
 from cpcore.review.adviser import Adviser
 from cpcore.spec.errors import InputError, ServerError
 

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 import httpx
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
-from cpcore.corpus.examples import NONE
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.examples import NONE
 from cpcore.spec.errors import InputError, ServerError
 from cpcore.spec.hashing import stable_hash
-from cpcore.spec.taxonomy import Taxonomy
 
 KEY_VARIABLE = "CPCORE_API_KEY"  # Not OpenAI's own, which must not go to just any address.
 _CHARACTERS, _SHOT_CHARACTERS = 6_000, 600

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from cpcore.corpus.columns import Columns, Row
-from cpcore.corpus.documents import as_text
-from cpcore.corpus.examples import (
+from cpcore.io.columns import Columns, Row
+from cpcore.io.documents import as_text
+from cpcore.io.examples import (
     AGREE,
     DRAWN,
     SHEET_COLUMNS,
@@ -16,7 +16,7 @@ from cpcore.corpus.examples import (
     origin_of,
     rows_of_sheets,
 )
-from cpcore.corpus.predictions import Verdict, opening_digest
+from cpcore.io.predictions import Verdict, opening_digest
 from cpcore.review.naming import Naming
 from cpcore.spec.decoding import DETECT, Dialect
 from cpcore.spec.errors import InputError, Note

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from cpcore.corpus.columns import Row
-from cpcore.corpus.documents import DOCUMENTS
-from cpcore.corpus.examples import NONE
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.columns import Row
+from cpcore.io.documents import DOCUMENTS
+from cpcore.io.examples import NONE
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
 from cpcore.spec.errors import InputError
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.text.arrays import Floats
 from cpcore.text.markup import without_markup
 from cpcore.text.terms import spell

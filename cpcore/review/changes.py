@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from cpcore.corpus.predictions import read_predictions
+from cpcore.io.predictions import read_predictions
 from cpcore.review.audit import Sheet, audit_within, paired
 from cpcore.review.evaluation import by_id
 from cpcore.review.naming import Naming

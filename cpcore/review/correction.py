@@ -9,11 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from cpcore.model.accuracy import wilson
-from cpcore.text.arrays import Flags, Floats
+from cpcore.text.arrays import Floats
 
 _STEADYING = 2.0  # squared errors that are added to both sides of a design effect
 _BORROWED = 1.5  # in squared deviations
 _OWN_ROWS = 15  # audited rows at which a group's own errors count as much as everyone's
+
+
+def effective_rows(weights: Floats) -> float:
+    """How many rows of equal weight these are worth (Kish, 1965)."""
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0
 
 
 @dataclass(frozen=True)
@@ -23,18 +28,21 @@ class Correction:
     predicted: Floats
     truth: Floats
 
-    def shares(self, mean_predicted: Floats, rows: Flags, size: int) -> tuple[Floats, ...]:
-        """Each category's share, low and high, in a group of `size` that has these audited rows.
+    def shares(self, mean_predicted: Floats, weights: Floats, size: int) -> tuple[Floats, ...]:
+        """Each category's share, low and high, in a group of `size`.
 
+        `weights` say how many of the group's documents each audited row stands for, in any unit.
         The model may err otherwise in each group, so only the group's own rows bound its share.
         """
-        slope, count = self._slope, int(rows.sum())
+        slope, count = self._slope, effective_rows(weights)
         errors = self.truth - slope * self.predicted
-        if count >= size:
-            return (self.truth[rows].mean(axis=0),) * 3
-        own_error = errors[rows].sum(axis=0) / max(count, 1)
+        if count >= size - 1e-6:
+            return (weights @ self.truth / weights.sum(),) * 3
+        own_error = weights @ errors / (weights.sum() or 1)
         own = np.clip(slope * mean_predicted + own_error, 0, 1)
-        pooled = np.clip(slope * mean_predicted + errors.mean(axis=0), 0, 1)
+        pooled = np.clip(
+            slope * mean_predicted + np.average(errors, 0, weights if weights.all() else None), 0, 1
+        )
         share = (count * own + _OWN_ROWS * pooled) / (count + _OWN_ROWS)
         left, whole = (len(each) * each.var(axis=0) + _STEADYING for each in (errors, self.truth))
         worth = count * np.maximum(whole / left, 1) / (1 - count / size)

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import pyarrow as pa
 
-from cpcore.corpus.documents import Records, refuse_duplicate_ids
-from cpcore.corpus.examples import NONE
-from cpcore.corpus.gold import labels_in
-from cpcore.corpus.predictions import Verdict
+from cpcore.io.documents import Records, refuse_duplicate_ids
+from cpcore.io.examples import NONE
+from cpcore.io.gold import labels_in
+from cpcore.io.predictions import Verdict
 from cpcore.model.accuracy import wilson
 from cpcore.review.audit import Sheet, paired
 from cpcore.review.naming import Naming
@@ -88,7 +88,7 @@ def against_gold(
 ) -> Evaluation:
     """Either side may have more rows. A learned answer with nothing out of fold is left out."""
     shared = [predicted[id_] for id_ in gold if id_ in predicted]
-    unseen = [row for row in shared if not row.out_of_fold or row.out_of_fold["score"] is not None]
+    unseen = [row for row in shared if row.has_unseen]
     if not unseen:
         raise InputError(
             "No document with a gold label has a prediction that the model made unaided. Check "

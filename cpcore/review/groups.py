@@ -8,7 +8,7 @@ from typing import Any
 
 from dateutil import parser
 
-from cpcore.corpus.documents import as_text
+from cpcore.io.documents import as_text
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Period
 

@@ -12,25 +12,25 @@ import numpy as np
 import pyarrow as pa
 from nltk import edit_distance
 
-from cpcore.corpus.documents import Source, checked_batches
-from cpcore.corpus.sample import sample_texts
+from cpcore.categories.category import Category
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.documents import Source, checked_batches
+from cpcore.io.sample import sample_texts
 from cpcore.lexicon.names import ALTERNATIVES
 from cpcore.lexicon.records import NAME, Hypothesis
 from cpcore.lexicon.relations import Thesaurus, hypernyms
 from cpcore.lexicon.rules import build_hypotheses
 from cpcore.lexicon.senses import sense_chances
 from cpcore.lexicon.spelling import spell_out
-from cpcore.spec.categories import Category
 from cpcore.spec.errors import InputError
 from cpcore.spec.paper import PaperSettings
 from cpcore.spec.settings import Limits
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.text.analysers import analyser_for
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Integers
 from cpcore.text.tokens import snippets_at, split_words
 from cpcore.text.trimming import Trimmer
-from cpcore.wordnet import Synset, load_wordnet
+from cpcore.text.wordnet import Synset, load_wordnet
 
 _SAMPLE = Limits(documents=20_000, characters=10_000_000)
 _HITS, _ALTERNATIVES = 3, 4

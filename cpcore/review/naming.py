@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from cpcore.corpus.predictions import Verdict, predictions_in
+from cpcore.categories.taxonomy import Taxonomy, is_catch_all_name
+from cpcore.io.predictions import Verdict, predictions_in
 from cpcore.model.storage import load_about
 from cpcore.spec.errors import InputError
-from cpcore.spec.taxonomy import Taxonomy, is_catch_all_name
 
 
 class Naming:

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from cpcore.corpus.documents import Records
-from cpcore.corpus.predictions import Verdict
+from cpcore.io.documents import Records
+from cpcore.io.predictions import Verdict
 from cpcore.review.audit import Audited, audit_within, paired
 from cpcore.review.correction import Correction
 from cpcore.review.groups import group_names
@@ -103,8 +103,7 @@ class _Sums:
     def add(self, group: Group, verdict: Verdict) -> None:
         self.labels[group][_classes(verdict)] += 1
         # An audited row is compared as unseen, so it must count as unseen here too.
-        is_known = not verdict.out_of_fold or verdict.out_of_fold["score"] is not None
-        unseen = verdict.unseen if is_known else verdict
+        unseen = verdict.unseen if verdict.has_unseen else verdict
         self.scores[group][_classes(unseen)] += _confidence(unseen)
         self.total += 1
 
@@ -145,7 +144,9 @@ def _table(
         counted = vector(sums.labels[group]) / size
         figures: Any = (counted, *[[None] * len(categories)] * 2)
         if pairs:
-            figures = np.round(correction.shares(vector(sums.scores[group]) / size, rows, size), 6)
+            figures = np.round(
+                correction.shares(vector(sums.scores[group]) / size, 1.0 * rows, size), 6
+            )
         basis = "corrected" if pairs else "uncorrected"
         constant = [[each] * len(categories) for each in (*group, basis, size, int(rows.sum()))]
         ids = [id_ or None for id_ in categories]

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cpcore.corpus.documents import DOCUMENTS, Source, checked_batches
-from cpcore.corpus.examples import AGREE, CHOSEN, DRAWN, LABELLED_BY, NONE, RANDOM, SUGGESTED
-from cpcore.corpus.sample import MOST_CHARACTERS_EACH, sample_texts
-from cpcore.corpus.writers import EXCEL_CHARACTERS
+from cpcore.io.documents import DOCUMENTS, Source, checked_batches
+from cpcore.io.examples import AGREE, CHOSEN, DRAWN, LABELLED_BY, NONE, RANDOM, SUGGESTED
+from cpcore.io.sample import MOST_CHARACTERS_EACH, sample_texts
+from cpcore.io.writers import EXCEL_CHARACTERS
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
 from cpcore.neural.encoder import load_encoder

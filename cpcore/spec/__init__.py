@@ -1,1 +1,1 @@
-"""Settings, categories, the stage graph and errors. Light imports only."""
+"""Settings and errors. Light imports only."""

@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from cpcore.text.terms import FUNCTION_TAG, FUNCTION_WORDS, guess_term, is_content, make_term
 from cpcore.text.tokens import split_words
-from cpcore.wordnet import PARTS_OF_SPEECH, WordNet, load_wordnet
+from cpcore.text.wordnet import PARTS_OF_SPEECH, WordNet, load_wordnet
 
 _LONGEST_PHRASE = 4
 _SHORTEST_INFLECTED = 3  # or `gs` and `ms` would be the plurals of letters

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Protocol
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
-from cpcore.corpus.columns import Row
+from cpcore.io.columns import Row
 
 
 class Reply(BaseModel):

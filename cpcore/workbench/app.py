@@ -9,7 +9,7 @@ from fastapi import APIRouter, Body, FastAPI, Query, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from cpcore.corpus.columns import Row
+from cpcore.io.columns import Row
 from cpcore.report.html import render
 from cpcore.spec.errors import CpcoreError, InputError
 from cpcore.workbench import findings

@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from cpcore.corpus.columns import Row
-from cpcore.corpus.examples import CHOSEN, DRAWN, MAX_EXAMPLES, RANDOM
+from cpcore.io.columns import Row
+from cpcore.io.examples import CHOSEN, DRAWN, MAX_EXAMPLES, RANDOM
 from cpcore.review.cards import checked_labels, plain_card, suggesting_card, view_of
 from cpcore.review.sheet import audit_rank
 from cpcore.spec.errors import InputError

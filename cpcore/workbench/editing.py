@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from cpcore.corpus.columns import Row
-from cpcore.spec.categories import Category
+from cpcore.categories.category import Category
+from cpcore.io.columns import Row
 from cpcore.spec.errors import InputError
 
 _SET_ASIDE = "removed_labels"

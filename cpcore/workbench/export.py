@@ -2,7 +2,7 @@
 
 import yaml
 
-from cpcore.corpus.outputs import replacing
+from cpcore.io.outputs import replacing
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.publish import RunFolder
 from cpcore.review.groups import has_dates

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, Field
 
-from cpcore.corpus.columns import Row
-from cpcore.corpus.predictions import Verdict, verdicts
+from cpcore.io.columns import Row
+from cpcore.io.predictions import Verdict, verdicts
 from cpcore.report.html import render
 from cpcore.review.cards import as_written, plain_card
 from cpcore.review.evaluation import against_gold

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 import numpy as np
 from scipy.special import softmax
 
-from cpcore.corpus.examples import Example
+from cpcore.io.examples import Example
 from cpcore.learn.data import Answers
 from cpcore.learn.teacher import Teacher
 from cpcore.pipeline.artifacts import Artifacts
-from cpcore.pipeline.second_step import witnesses_of
+from cpcore.pipeline.stages.second_step import witnesses_of
 from cpcore.pipeline.training_data import answers_of, training_data
 from cpcore.review.choice import most_useful
 from cpcore.spec.hashing import stable_hash

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcore.corpus.columns import Row
-from cpcore.corpus.documents import FileSource, as_text, checked_batches, text_columns_of
-from cpcore.corpus.predictions import opening_digest
+from cpcore.io.columns import Row
+from cpcore.io.documents import FileSource, as_text, checked_batches, text_columns_of
+from cpcore.io.predictions import opening_digest
 from cpcore.spec.errors import InputError
 from cpcore.text.arrays import Integers
 

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from cpcore.corpus.columns import Row
-from cpcore.corpus.examples import Example, examples_from_rows
-from cpcore.corpus.outputs import holding, replacing_all
-from cpcore.spec.categories import Category, as_yaml, load_categories
+from cpcore.categories.category import Category, as_yaml, load_categories
+from cpcore.categories.taxonomy import Taxonomy
+from cpcore.io.columns import Row
+from cpcore.io.examples import Example, examples_from_rows
+from cpcore.io.outputs import holding, replacing_all
 from cpcore.spec.errors import InputError
-from cpcore.spec.taxonomy import Taxonomy
 
 CATEGORIES, ANSWERS, EXPORT, WORK = "categories.yaml", "answers.jsonl", "export", "work"
 _MARK = ".cpcore-workbench"

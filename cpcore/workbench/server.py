@@ -8,8 +8,8 @@ from pathlib import Path
 import uvicorn
 from threadpoolctl import threadpool_limits
 
-from cpcore.corpus.documents import FileSource
-from cpcore.spec.categories import Category
+from cpcore.categories.category import Category
+from cpcore.io.documents import FileSource
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Settings
 from cpcore.workbench.app import guarded_app

@@ -5,8 +5,10 @@ from threading import RLock
 
 import pyarrow as pa
 
+from cpcore.categories.taxonomy import Taxonomy
 from cpcore.learn.discovery import Proposal, discover
 from cpcore.pipeline.artifacts import Artifacts
+from cpcore.pipeline.graph import Stage
 from cpcore.pipeline.job import Job, named_columns
 from cpcore.pipeline.publish import overview_of, summary_of
 from cpcore.pipeline.runner import run_stages
@@ -16,8 +18,6 @@ from cpcore.report.summary import Summary
 from cpcore.review.names import Flag, check_names
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Settings
-from cpcore.spec.stages import Stage
-from cpcore.spec.taxonomy import Taxonomy
 from cpcore.workbench import editing
 from cpcore.workbench.background import Background
 from cpcore.workbench.export import export

@@ -3,8 +3,9 @@
 from datetime import datetime, timedelta
 
 import pendulum
+from airflow.timetables.interval import CronDataIntervalTimetable
 
-from cpcore.spec.jobs import JobSpec
+from cpcore.jobs.job_file import JobSpec
 from cpcore.spec.times import Window
 
 
@@ -14,9 +15,6 @@ def windows_of(job: JobSpec, end: datetime, back_to: datetime | None = None) -> 
     They come from the schedule and not from the run, so a run with an odd interval cannot make
     partitions overlap.
     """
-    # The SDK's class of this name only describes a schedule.
-    from airflow.timetables.interval import CronDataIntervalTimetable
-
     timetable = CronDataIntervalTimetable(job.schedule, job.time_zone.key)
     windows: list[Window] = []
     while not windows or (back_to and end > back_to):

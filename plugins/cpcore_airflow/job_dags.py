@@ -6,8 +6,8 @@ from pathlib import Path
 from airflow.sdk import DAG
 from croniter import croniter
 
+from cpcore.jobs.job_file import JobSpec, load_job
 from cpcore.spec.errors import InputError
-from cpcore.spec.jobs import JobSpec, load_job
 from cpcore_airflow.job_files import job_files
 from cpcore_airflow.notify import build_notifier
 from cpcore_airflow.scoring_dag import scoring_dag

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from airflow.sdk import conf
+from airflow.providers.common.compat.sdk import conf
 
-from cpcore.spec.jobs import JobSpec, load_job
+from cpcore.jobs.job_file import JobSpec, load_job
 
 TAG = "cpcore"
 TRAIN, SCORE = "train", "score"

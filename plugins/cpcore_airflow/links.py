@@ -3,14 +3,18 @@
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from airflow.sdk import BaseOperatorLink, conf
+from airflow.providers.common.compat.sdk import conf
+from airflow.sdk import BaseOperatorLink
 
 PREFIX = "/cpcore"
 
 
+def base_path() -> str:
+    return str(urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/"))
+
+
 def page_path(dag_id: str) -> str:
-    base = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
-    return f"{base}{PREFIX}/{dag_id}"
+    return f"{base_path()}{PREFIX}/{dag_id}"
 
 
 class JobLink(BaseOperatorLink):

@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from airflow.sdk import BaseNotifier, Context
 
+from cpcore.jobs.job_file import JobSpec, NotifierSpec
 from cpcore.spec.errors import InputError
-from cpcore.spec.jobs import JobSpec, NotifierSpec
 
 log = logging.getLogger(__name__)
 
@@ -19,8 +19,8 @@ def build_notifier(spec: NotifierSpec) -> BaseNotifier:
         if isinstance(kind, type) and issubclass(kind, BaseNotifier):
             return kind(**spec.arguments)
     except (ImportError, AttributeError, TypeError, ValueError) as error:
-        raise InputError(f"Cannot make the notifier {spec.use}: {error}. Mend `notify`.") from None
-    raise InputError(f"{spec.use} is not an Airflow notifier. Mend `notify`.")
+        raise InputError(f"Cannot make the notifier {spec.use}: {error}. Fix `notify`.") from None
+    raise InputError(f"{spec.use} is not an Airflow notifier. Fix `notify`.")
 
 
 def notify(job: JobSpec, context: Context, message: str) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 from airflow.sdk import DAG, Param
 
 from cpcore.spec.errors import InputError
-from cpcore.spec.jobs import SourceSpec
 from cpcore.spec.locations import locate
 from cpcore.spec.settings import Preset
+from cpcore.spec.sources import SourceSpec
 from cpcore_airflow.job_files import TAG
 from cpcore_airflow.step import RETRIES
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from airflow.sdk.plugins_manager import AirflowPlugin
+from airflow.providers.common.compat.sdk import AirflowPlugin
 
 from cpcore_airflow.links import PREFIX, page_path
 
@@ -15,7 +15,7 @@ class _LazyPages:
 
     @cached_property
     def _app(self) -> Any:
-        from cpcore_airflow.pages import app
+        from cpcore_airflow.pages.app import app
 
         return app
 

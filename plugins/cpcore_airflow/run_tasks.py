@@ -2,12 +2,12 @@
 
 import logging
 
+from airflow.providers.common.compat.sdk import AirflowSkipException
 from airflow.sdk import Context, TaskGroup
-from airflow.sdk.exceptions import AirflowSkipException
 
-from cpcore.operations.work import Reference
-from cpcore.spec.jobs import SinkSpec
+from cpcore.pipeline.work import Reference
 from cpcore.spec.settings import CHOICES, Settings
+from cpcore.spec.sources import SinkSpec
 from cpcore_airflow.connections import connect
 from cpcore_airflow.params import located, require, source_of
 from cpcore_airflow.stage_tasks import add_stages
@@ -24,8 +24,8 @@ def add_run_tasks() -> None:
 
 
 def _read(_given: None, context: Context) -> list[Reference]:
-    from cpcore.operations import single_run
-    from cpcore.operations.fitting import Fit
+    from cpcore.pipeline.recipe import Recipe
+    from cpcore_airflow.commands import run
 
     params = context["params"]
     require(params, "documents", "categories", "out")
@@ -34,16 +34,23 @@ def _read(_given: None, context: Context) -> list[Reference]:
     categories, examples = located(params["categories"]), params["examples"]
     examples = located(examples) if examples else None
     rules = tuple(map(located, params["rules"] or []))
-    fit = Fit(
-        categories, settings, params["engine"], params["shards"], examples, source.text, rules
-    )
+    recipe = Recipe(categories, settings, examples, rules, source.text)
     sink = SinkSpec() if params["write_back"] else None
     report = (params["label_column"], params["report_text"])
-    return single_run.start(source, fit, located(params["out"]), sink, connect, *report)
+    return run.start(
+        source,
+        recipe,
+        params["engine"],
+        params["shards"],
+        located(params["out"]),
+        sink,
+        connect,
+        *report,
+    )
 
 
 def _evaluate(reference: Reference, _context: Context) -> None:
-    from cpcore.operations.single_run import score_against_gold
+    from cpcore_airflow.commands.run import score_against_gold
 
     if not (scores := score_against_gold(reference, connect)):
         raise AirflowSkipException("There are no gold labels to score against.")
@@ -51,6 +58,6 @@ def _evaluate(reference: Reference, _context: Context) -> None:
 
 
 def _report(reference: Reference, _context: Context) -> None:
-    from cpcore.operations.single_run import publish
+    from cpcore_airflow.commands.run import publish
 
     publish(reference, connect)

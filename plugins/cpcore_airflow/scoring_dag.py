@@ -3,18 +3,21 @@
 import logging
 from datetime import timedelta
 
+from airflow.providers.common.compat.sdk import AirflowSkipException
 from airflow.providers.standard.sensors.python import PythonSensor
-from airflow.sdk import DAG, AssetOrTimeSchedule, Context, CronDataIntervalTimetable, Param, chain
-from airflow.sdk.exceptions import AirflowSkipException
+from airflow.sdk import DAG, Context, Param, chain
+from airflow.timetables.assets import AssetOrTimeSchedule
+from airflow.timetables.interval import CronDataIntervalTimetable
 
-from cpcore.operations.history import relabelling_is_due, scheduled_until
-from cpcore.operations.registry import Registry
-from cpcore.operations.work import Reference
-from cpcore.spec.jobs import JobSpec
+from cpcore.jobs.history import relabelling_is_due, scheduled_until
+from cpcore.jobs.job_file import JobSpec
+from cpcore.jobs.registry import Registry
+from cpcore.pipeline.work import Reference
+from cpcore.spec.times import span_in
 from cpcore_airflow.connections import connect
 from cpcore_airflow.intervals import look_back, windows_of
 from cpcore_airflow.job_files import SCORE
-from cpcore_airflow.job_parts import job_asset, job_dag
+from cpcore_airflow.job_parts import check_job, job_asset, job_dag
 from cpcore_airflow.notify import notify
 from cpcore_airflow.step import Step
 
@@ -33,16 +36,19 @@ def scoring_dag(job: JobSpec) -> DAG:
     def has_model() -> bool:
         return Registry(job.folder).live() is not None
 
+    def doctor(_given: None, _context: Context) -> None:
+        check_job(job, SCORE)
+
     def read(_given: None, context: Context) -> list[Reference]:
         return _select(job, context)
 
     def score(reference: Reference, _context: Context) -> None:
-        from cpcore.operations import scoring
+        from cpcore.jobs import scoring
 
         scoring.score(job, reference)
 
     def write_back(reference: Reference, _context: Context) -> None:
-        from cpcore.operations import scoring
+        from cpcore.jobs import scoring
 
         log.info("Sink: %s", scoring.write_back(job, reference, connect))
 
@@ -55,7 +61,8 @@ def scoring_dag(job: JobSpec) -> DAG:
             "recorded",
             type="string",
             title="Model",
-            description="`recorded` (the interval's own, else the live one), `live`, or an id.",
+            description_md="`recorded` (the interval's own, else the live one), `live`, or an id. "
+            "In a backfill of finished runs, also tick *Override parameters on existing runs*.",
         ),
         "relabel": Param(
             False,
@@ -81,6 +88,7 @@ def scoring_dag(job: JobSpec) -> DAG:
         mapped = (score, write_back) if job.sink else (score,)
         outlets = [job_asset(job, "labels")]
         chain(
+            Step(task_id="doctor", python_callable=doctor),
             wait,
             first,
             *(Step.for_each_shard(first, task_id=f.__name__, python_callable=f) for f in mapped),
@@ -94,7 +102,7 @@ def _select(job: JobSpec, context: Context) -> list[Reference]:
     new_model = run.run_type == "asset_triggered"
     if new_model and not relabelling_is_due(job):
         raise AirflowSkipException("The categories are the same, so earlier labels stand.")
-    from cpcore.operations.selection import select_intervals, select_outdated
+    from cpcore.jobs.selection import select_intervals, select_outdated
 
     if new_model or params["relabel"]:
         return select_outdated(job, connect)
@@ -110,7 +118,7 @@ def _select(job: JobSpec, context: Context) -> list[Reference]:
 
 
 def _record(job: JobSpec, reference: Reference, context: Context) -> None:
-    from cpcore.operations import scoring
+    from cpcore.jobs import alerts, scoring
 
     records = scoring.record(job, reference)
     for record in records:
@@ -120,5 +128,9 @@ def _record(job: JobSpec, reference: Reference, context: Context) -> None:
         log.warning("%d documents in the source have no usable %s", own.undated, job.time_field)
     # A relabelling is no sample of the corpus.
     if own.start and own.drift > job.max_drift:
-        message = f"drift is {own.drift:.0%} from {own.start}, and the limit {job.max_drift:.0%}"
+        span = span_in(job.time_zone, own.start, str(own.end))
+        message = f"drift is {own.drift:.0%} for {span}, and the limit {job.max_drift:.0%}"
         notify(job, context, f"{context['ti'].dag_id}: {message}")
+    if fall := alerts.new_fall(job.folder):
+        notify(job, context, f"{context['ti'].dag_id}: {fall}")
+        alerts.mark_told(job.folder, fall)

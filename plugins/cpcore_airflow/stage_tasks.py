@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from airflow.providers.common.compat.sdk import AirflowSkipException
 from airflow.sdk import Context, TaskGroup
-from airflow.sdk.exceptions import AirflowSkipException
 
-from cpcore.operations.work import Reference, read_plan
+from cpcore.pipeline.graph import Stage, stages_for
+from cpcore.pipeline.work import Reference, read_plan
 from cpcore.spec.settings import Preset
-from cpcore.spec.stages import Stage, stages_for
 from cpcore_airflow.connections import connect
 from cpcore_airflow.step import PAST_SKIPS, Step
 
@@ -50,7 +50,7 @@ def _running(stage: Stage) -> Callable[[Reference, Context], None]:
     def run_stage(reference: Reference, _context: Context) -> None:
         if (preset := read_plan(reference)["settings"]["preset"]) not in stage.presets:
             raise AirflowSkipException(f"The {preset} preset has no such stage.")
-        from cpcore.operations.fitting import run_one_shard, run_through
+        from cpcore.pipeline.distributed import run_one_shard, run_through
 
         (run_one_shard if stage.sharded else run_through)(stage.name, reference, connect)
 

@@ -4,19 +4,21 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from airflow.providers.common.compat.sdk import AirflowFailException
 from airflow.sdk import BaseOperator, Context, TriggerRule
-from airflow.sdk.exceptions import AirflowFailException
 
-from cpcore.spec.errors import GateError, InputError, ModelError
+from cpcore.spec.errors import CpcoreError
 from cpcore_airflow.links import JobLink, ReportLink
+from cpcore_airflow.messages import for_users
 
 RETRIES: dict[str, Any] = {
     "retries": 3,
     "retry_delay": timedelta(seconds=20),
-    "retry_exponential_backoff": 2.0,
+    "retry_exponential_backoff": True,
 }
 # Runs past a stage that its preset leaves out, but not when the whole fit was skipped.
 PAST_SKIPS = TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS
+CAUSE = "cause"  # the XCom with a failure's message, for the job's page
 _SHARD_NAME = "shard {{ task.given.shard + 1 }} of {{ task.given.shards }}"
 
 
@@ -40,5 +42,9 @@ class Step(BaseOperator):
         reference = self.given[0] if isinstance(self.given, list) else self.given
         try:
             return self.python_callable(reference, context)
-        except (InputError, ModelError, GateError) as error:
-            raise AirflowFailException(str(error)) from None  # No retry would mend these.
+        except CpcoreError as error:
+            message = for_users(str(error), context["dag"])
+            context["ti"].xcom_push(CAUSE, message)
+            if error.is_lasting:
+                raise AirflowFailException(message) from None
+            raise

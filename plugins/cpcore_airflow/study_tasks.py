@@ -4,7 +4,7 @@ import logging
 
 from airflow.sdk import Context
 
-from cpcore.operations.work import Reference
+from cpcore.pipeline.work import Reference
 from cpcore_airflow.params import located, require
 from cpcore_airflow.step import Step
 
@@ -18,7 +18,7 @@ def add_study_tasks() -> None:
 
 
 def _plan(_given: None, context: Context) -> list[Reference]:
-    from cpcore.operations.reproduction import start
+    from cpcore_airflow.commands.reproduce import start
 
     params = context["params"]
     require(params, "corpora", "out")
@@ -27,12 +27,12 @@ def _plan(_given: None, context: Context) -> list[Reference]:
 
 
 def _trials(reference: Reference, _context: Context) -> None:
-    from cpcore.operations.reproduction import run_part
+    from cpcore_airflow.commands.reproduce import run_part
 
     run_part(reference)
 
 
 def _tables(reference: Reference, _context: Context) -> None:
-    from cpcore.operations.reproduction import write_tables
+    from cpcore_airflow.commands.reproduce import write_tables
 
     log.info("%s", write_tables(reference))

@@ -2,7 +2,7 @@
 
 from airflow.sdk import Context
 
-from cpcore.operations.work import Reference
+from cpcore.pipeline.work import Reference
 from cpcore.spec.generality import SummarySettings
 from cpcore_airflow.connections import connect
 from cpcore_airflow.params import located, require, source_of
@@ -16,7 +16,7 @@ def add_summary_tasks() -> None:
 
 
 def _read(_given: None, context: Context) -> list[Reference]:
-    from cpcore.operations.summarizing import start
+    from cpcore_airflow.commands.summarize import start
 
     params = context["params"]
     require(params, "documents", "out")
@@ -28,12 +28,12 @@ def _read(_given: None, context: Context) -> list[Reference]:
 
 
 def _summarize(reference: Reference, _context: Context) -> None:
-    from cpcore.operations.summarizing import summarize
+    from cpcore_airflow.commands.summarize import summarize
 
     summarize(reference)
 
 
 def _publish(reference: Reference, _context: Context) -> None:
-    from cpcore.operations.summarizing import publish
+    from cpcore_airflow.commands.summarize import publish
 
     publish(reference)

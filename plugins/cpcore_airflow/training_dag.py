@@ -2,17 +2,20 @@
 
 import logging
 from datetime import timedelta
+from inspect import signature
+from typing import Any
 
-from airflow.providers.standard.operators.hitl import ApprovalOperator
-from airflow.sdk import DAG, Context, CronTriggerTimetable, Param, chain
-from airflow.sdk.exceptions import AirflowSkipException
+from airflow.providers.common.compat.sdk import AirflowSkipException
+from airflow.providers.standard.operators.hitl import ApprovalOperator, HITLOperator
+from airflow.sdk import DAG, Context, Param, chain
+from airflow.timetables.trigger import CronTriggerTimetable
 
-from cpcore.operations.registry import Registry
-from cpcore.operations.work import Reference
-from cpcore.spec.jobs import JobSpec
+from cpcore.jobs.job_file import JobSpec
+from cpcore.jobs.registry import Registry
+from cpcore.pipeline.work import Reference
 from cpcore_airflow.connections import connect
 from cpcore_airflow.job_files import TRAIN
-from cpcore_airflow.job_parts import job_asset, job_dag
+from cpcore_airflow.job_parts import check_job, job_asset, job_dag
 from cpcore_airflow.links import page_path
 from cpcore_airflow.stage_tasks import add_stages
 from cpcore_airflow.step import Step
@@ -27,15 +30,20 @@ _APPROVAL_WAIT = timedelta(days=3)
 
 
 def training_dag(job: JobSpec) -> DAG:
-    def read(_given: None, context: Context) -> list[Reference]:
+    def doctor(_given: None, context: Context) -> None:
         if context["params"]["roll_back_to"]:
             raise AirflowSkipException("This run rolls back.")
-        from cpcore.operations import training
+        if context["dag_run"].run_type == "backfill":
+            raise AirflowSkipException("Training reads today's documents, so it has no backfill.")
+        check_job(job, TRAIN)
+
+    def read(_given: None, _context: Context) -> list[Reference]:
+        from cpcore.jobs import training
 
         return training.start(job, connect)
 
     def gate(reference: Reference, _context: Context) -> str:
-        from cpcore.operations import training
+        from cpcore.jobs import training
 
         if not (version := training.gate(job, reference, connect)):
             raise AirflowSkipException("Training gave the model that is already live.")
@@ -43,7 +51,7 @@ def training_dag(job: JobSpec) -> DAG:
         return version.id
 
     def publish(reference: Reference, context: Context) -> str:
-        from cpcore.operations import training
+        from cpcore.jobs import training
 
         return training.publish(job, reference, context["run_id"]).version
 
@@ -59,18 +67,17 @@ def training_dag(job: JobSpec) -> DAG:
         None,
         type=["null", "string"],
         title="Roll back to",
-        description="`previous`, or a version's id. Leave it empty to train.",
+        description_md="`previous`, or a version's id. Leave it empty to train.",
     )
     with job_dag(
         job,
         TRAIN,
         schedule=timetable,
         params={"roll_back_to": target},
-        # It always trains on today's documents, so a backfill could only churn the live model.
-        allowed_run_types=["scheduled", "manual", "operator_triggered"],
         doc_md=_DOC,
     ) as dag:
         first, model = add_stages(read, "model")
+        Step(task_id="doctor", python_callable=doctor) >> first
         outlets = [job_asset(job, "model")]
         chain(
             model,
@@ -83,10 +90,13 @@ def training_dag(job: JobSpec) -> DAG:
 
 
 def _approval(dag: DAG) -> ApprovalOperator:
+    # The standard provider renamed the argument.
+    is_renamed = "response_timeout" in signature(HITLOperator.__init__).parameters
+    wait: Any = {"response_timeout" if is_renamed else "execution_timeout": _APPROVAL_WAIT}
     return ApprovalOperator(
         task_id="approve",
         subject="Make model {{ ti.xcom_pull(task_ids='gate') }} live?",
         body=f"It passed the gate. See [its checks and its report]({page_path(dag.dag_id)}).",
         defaults=ApprovalOperator.REJECT,
-        response_timeout=_APPROVAL_WAIT,
+        **wait,
     )

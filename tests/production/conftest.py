@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from cpcore.server import client
-from cpcore.server.address import Address
-from cpcore.server.client import Server
+from cpcore.elastic import client
+from cpcore.elastic.address import Address, parse_server_url
+from cpcore.elastic.client import Server
 from stack import servers
 from tests.conftest import missing
-from tests.production.proxy import Proxy
 from tests.production.search import Search
+from tests.production.specification import faults_in
 
 # Importing Airflow writes its settings into its home.
 _home = TemporaryDirectory(prefix="cpcore-airflow-")
@@ -37,8 +37,12 @@ def opensearch():
 
 
 @pytest.fixture(scope="session")
-def search(opensearch):
-    return Search(f"http://127.0.0.1:{opensearch.port}")
+def search(request):
+    """CPCORE_TEST_SERVER names a server of your own to test on, as the command line would."""
+    if url := os.environ.get("CPCORE_TEST_SERVER"):
+        return Search(parse_server_url(url)[0])
+    port = request.getfixturevalue("opensearch").port
+    return Search(Address("opensearch", f"http://127.0.0.1:{port}"))
 
 
 @pytest.fixture
@@ -48,8 +52,11 @@ def index():
 
 @pytest.fixture(params=["opensearch", "elasticsearch"])
 def proxy(request, search):
-    with Proxy(search.url, request.param) as running:
+    with search.proxy(request.param) as running:
         yield running
+    if request.param == "elasticsearch":
+        with installed():
+            assert [fault for each in running.requests for fault in faults_in(each)] == []
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
-"""A proxy before the real OpenSearch, which can fail on cue and can pass for Elasticsearch.
+"""A proxy before the real server, which can fail on cue and lets OpenSearch pass for Elasticsearch.
 
 As Elasticsearch it changes only what the two document differently: the media types, the product
-header and the endpoints that open and close a point in time.
+header, the version and the endpoints that open and close a point in time.
 """
 
 import json
@@ -79,8 +79,12 @@ class Proxy:
 
     def _forward(self, request):
         path, body = request.path, request.body
-        opens = self.product == "elasticsearch" and "/_pit?" in path
-        if self.product == "elasticsearch":
+        pretends = self.product != self.target.address.product
+        opens = pretends and "/_pit?" in path
+        kinds = {x: request.headers[x] for x in ("accept", "content-type") if x in request.headers}
+        if pretends and path == "/":
+            return 200, {"version": {"number": "8.19.0"}, "tagline": "You Know, for Search"}
+        if pretends:
             assert "point_in_time" not in path
             path = path.replace("/_pit?", "/_search/point_in_time?")
             if path == "/_pit":
@@ -89,13 +93,8 @@ class Proxy:
                     json.dumps({"pit_id": json.loads(body)["id"]}),
                 )
         try:
-            answer = urllib3.request(
-                request.method,
-                self.target + path,
-                body=body or None,
-                headers={"content-type": "application/json"},
-                timeout=60,
-                retries=False,
+            answer = self.target.request(
+                request.method, path, body or None, {} if pretends else kinds
             )
         except urllib3.exceptions.HTTPError:
             return DROP

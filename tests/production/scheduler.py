@@ -54,7 +54,7 @@ def airflow_on_postgres(folder, **environment):
             AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=database,
             AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION="True",
             AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL="900",
-            AIRFLOW__CORE__AUTH_MANAGER="tests.production.auth.OneDagForGuests",
+            AIRFLOW__CORE__AUTH_MANAGER="tests.production.auth.FewDagsForGuests",
             AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS="admin:admin,guest:viewer",
             PYTHONPATH=str(ROOT),
             **environment,

@@ -2,17 +2,38 @@
 
 import json
 
+import pytest
 import urllib3
+
+from cpcore.elastic.client import Server
+from tests.production.proxy import Proxy
 
 MAPPING = {"properties": {"text": {"type": "text"}, "created": {"type": "date"}}}
 
 
 class Search:
-    def __init__(self, url):
-        self.url = url
+    def __init__(self, address):
+        self.address, self.url, self._headers = address, address.url, {}
+        if address.api_key:
+            self._headers = {"authorization": f"ApiKey {address.api_key}"}
+        elif address.user:
+            self._headers = urllib3.make_headers(basic_auth=f"{address.user}:{address.password}")
+        self._pool = urllib3.PoolManager(ca_certs=address.ca_certs, timeout=120, retries=False)
+
+    def connect(self, _name):
+        return Server(self.address)
+
+    def proxy(self, product, tls=None):
+        if (self.address.product, product) == ("elasticsearch", "opensearch"):
+            pytest.skip("The server under test is Elasticsearch.")
+        return Proxy(self, product, tls)
+
+    def request(self, method, path, body=None, headers=None):
+        headers = {"content-type": "application/json"} | (headers or {}) | self._headers
+        return self._pool.request(method, self.url + path, body=body, headers=headers)
 
     def __call__(self, method, path, body=None):
-        answer = urllib3.request(method, f"{self.url}/{path}", json=body, timeout=60)
+        answer = self.request(method, f"/{path}", None if body is None else json.dumps(body))
         assert answer.status < 300, answer.data
         return answer.json()
 
@@ -28,13 +49,7 @@ class Search:
             for line in ({"create": {"_index": index, "_id": id_, **options}}, source)
         ]
         if lines:
-            answer = urllib3.request(
-                "POST",
-                f"{self.url}/_bulk?refresh=true",
-                body="".join(lines),
-                headers={"content-type": "application/x-ndjson"},
-                timeout=120,
-            ).json()
+            answer = self.request("POST", "/_bulk?refresh=true", "".join(lines)).json()
             assert not answer["errors"], answer
 
     def edit(self, index, id_, fields):

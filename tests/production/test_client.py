@@ -1,15 +1,25 @@
 import base64
+import hashlib
+import json
 import logging
+import re
+import socket
 import ssl
+from dataclasses import replace
 
 import pytest
 import trustme
 
-from cpcore.server.address import Address, parse_server_url
-from cpcore.server.client import ATTEMPTS, Server
+from cpcore.elastic import client
+from cpcore.elastic.address import Address, parse_server_url
+from cpcore.elastic.client import ATTEMPTS, Server
+from cpcore.elastic.connections import from_environment
+from cpcore.elastic.mappings import mappings_of
 from cpcore.spec.errors import InputError, ServerError
 from tests.conftest import CATEGORIES, cpcore
-from tests.production.proxy import DROP, Proxy, refuse
+from tests.production.conftest import installed
+from tests.production.proxy import DROP, Request, refuse
+from tests.production.specification import faults_in
 
 SECRET = "correct-horse"
 
@@ -77,7 +87,7 @@ def test_tls_is_verified(search, product, tmp_path):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(trusted := tmp_path / "ca.pem")
-    with Proxy(search.url, product, context) as proxy:
+    with search.proxy(product, context) as proxy:
         with pytest.raises(InputError, match=r"No trusted TLS.*ca_certs"):
             Server(Address(product, proxy.url)).call("count", index="none-*")
         assert not proxy.requests
@@ -89,3 +99,121 @@ def test_a_web_page_in_place_of_an_answer_is_named(server, proxy):
     proxy.on("_count", lambda _forward: (200, b"<h1>Please log in</h1>"))
     with pytest.raises(ServerError, match="does not answer as a search server"):
         server.call("count", index="none-*")
+
+
+@pytest.mark.parametrize("product", ["opensearch", "elasticsearch"])
+def test_a_fingerprint_stands_in_for_a_ca(search, product):
+    context, certificate = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), trustme.CA().issue_cert("other")
+    certificate.configure_cert(context)
+    der = ssl.PEM_cert_to_DER_cert(certificate.cert_chain_pems[0].bytes().decode())
+    with search.proxy(product, context) as proxy:
+        with pytest.raises(InputError, match="No trusted TLS"):
+            Server(Address(product, proxy.url, ca_fingerprint="ab" * 32)).call(
+                "count", index="none-*"
+            )
+        assert not proxy.requests
+        pinned = Address(product, proxy.url, ca_fingerprint=hashlib.sha256(der).hexdigest())
+        assert Server(pinned).call("count", index="none-*")["count"] == 0
+
+
+@pytest.mark.parametrize(
+    ("host", "signing"),
+    [
+        ("search-a-b.eu-west-1.es.amazonaws.com", ("eu-west-1", "es")),
+        ("a.us-gov-east-1.aoss.amazonaws.com", ("us-gov-east-1", "aoss")),
+        ("search-a.aos.us-east-2.on.aws", ("us-east-2", "es")),
+        ("a.es.us-east-1.aws.elastic.cloud", None),
+    ],
+)
+def test_a_hosted_address_has_port_443_and_amazons_is_signed(host, signing):
+    address, _ = parse_server_url(f"opensearch://{host}/tickets")
+    assert (address.url, address.signing) == (f"https://{host}:443", signing)
+    assert replace(address, user="me").signing is None
+
+
+def test_requests_to_amazon_are_signed(search, monkeypatch):
+    for name, value in {"ACCESS_KEY_ID": "KEY", "SECRET_ACCESS_KEY": SECRET}.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    with search.proxy("opensearch") as proxy:
+        address = Address("opensearch", proxy.url, aws_region="eu-west-1", aws_service="aoss")
+        Server(address).call("count", index="none-*", body=(body := {"query": {"match_all": {}}}))
+    [sent] = proxy.requests
+    assert json.loads(sent.body) == body
+    assert re.match(
+        r"AWS4-HMAC-SHA256 Credential=KEY/\d+/eu-west-1/aoss/", sent.headers["authorization"]
+    )
+    assert sent.headers["x-amz-content-sha256"] == hashlib.sha256(sent.body).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("product", "version", "expected"),
+    [
+        ("opensearch", {"distribution": "opensearch", "number": "2.19.1"}, "2.19.1"),
+        ("opensearch", {"distribution": "opensearch", "number": "2.9.0"}, "needs .* 2.19 or 3"),
+        ("opensearch", {"number": "8.19.0"}, "is elasticsearch 8.19.0.*elasticsearch://"),
+        ("elasticsearch", {"number": "7.17.0"}, "needs Elasticsearch 8 or 9"),
+        ("elasticsearch", {"number": "9.2.0"}, "9.2.0"),
+        ("elasticsearch", {"number": "8.11.0", "build_flavor": "serverless"}, "serverless"),
+    ],
+)
+def test_the_version_is_checked(search, product, version, expected):
+    with search.proxy(product) as proxy:
+        proxy.on("^/ ", lambda _forward: (200, {"version": version}))
+        try:
+            found = Server(Address(product, proxy.url)).version
+        except InputError as error:
+            found = f"refused: {error}"
+    assert re.search(expected, found)
+    assert found.startswith("refused") == (" " in expected)
+
+
+def test_a_role_that_may_not_ask_the_version_still_works(server, proxy):
+    proxy.on("^/ ", refuse(403, "security_exception"))
+    assert mappings_of(server, "none-*") == {}
+
+
+def test_elastics_client_before_opensearch_says_what_to_change(search):
+    if search.address.product != "opensearch":
+        pytest.skip("The server under test is Elasticsearch.")
+    with pytest.raises(InputError, match="Name OpenSearch as opensearch"):
+        mappings_of(Server(replace(search.address, product="elasticsearch")), "none-*")
+
+
+@pytest.mark.parametrize("product", ["opensearch", "elasticsearch"])
+def test_a_host_that_never_answers_is_given_up_after_two_short_waits(product, monkeypatch):
+    monkeypatch.setattr(client, "GREETING_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        server = Server(Address(product, f"http://127.0.0.1:{silent.getsockname()[1]}"))
+        with pytest.raises(ServerError, match=r"No answer from .*timed out"):
+            mappings_of(server, "tickets")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "opensearch://me:p%40ss@example.com:9201/http?ca_certs=",
+        "generic://http://me:p%40ss@example.com:9201?product=opensearch",
+        '{"conn_type": "opensearch", "host": "http://example.com:9201", '
+        '"login": "me", "password": "p@ss"}',
+    ],
+)
+def test_a_connection_is_read_from_the_environment_without_airflow(given, monkeypatch):
+    monkeypatch.setenv("AIRFLOW_CONN_SEARCH", given)
+    address = from_environment("search").address
+    assert (address.product, address.url) == ("opensearch", "http://example.com:9201")
+    assert (address.user, address.password) == ("me", "p@ss")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        ("POST", "/a/_search/point_in_time", b""),
+        ("POST", "/a/_search?allow_partial_pit_creation=false", b""),
+        ("POST", "/a/_search", b'{"query": {"bool": {"filters": []}}}'),
+        ("POST", "/_bulk", b'{"update": {"_routing": "a"}}\n{"doc": {}}'),
+    ],
+)
+def test_the_specification_refuses_what_elasticsearch_lacks(method, path, body):
+    with installed():
+        assert len(faults_in(Request(method, path, body, {}))) == 2

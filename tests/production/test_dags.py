@@ -11,15 +11,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cpcore.jobs.job_file import JobSpec, load_job
 from cpcore.spec.errors import InputError
-from cpcore.spec.jobs import JobSpec, load_job
 from tests.conftest import ROOT
 from tests.production.jobs import make_job, write_job
 
 PARSE = """
 import json, sys
-from airflow.dag_processing.dagbag import DagBag
-from airflow.serialization.serialized_objects import DagSerialization
+try:
+    from airflow.dag_processing.dagbag import DagBag
+    from airflow.serialization.serialized_objects import DagSerialization
+except ImportError:  # Airflow 3.1
+    from airflow.models.dagbag import DagBag
+    from airflow.serialization.serialized_objects import SerializedDAG as DagSerialization
 connections = []
 sys.addaudithook(lambda event, _: event == "socket.connect" and connections.append(event))
 before = set(sys.modules)
@@ -44,7 +48,10 @@ def parsed(tmp_path_factory):
     write_job(jobs / "never.yaml", schedule="0 0 31 2 *")
     write_job(jobs / "unheard.yaml", notify=[{"use": "no.such.Notifier"}])
     (jobs / "torn.yaml").write_text("source: [")
-    environment = os.environ | {"AIRFLOW__CPCORE__JOBS_FOLDER": str(jobs)}
+    environment = os.environ | {
+        "AIRFLOW__CPCORE__JOBS_FOLDER": str(jobs),
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+    }
     command = [sys.executable, "-c", PARSE, ROOT / "dags"]
     printed = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
     return json.loads(printed.splitlines()[-1])

@@ -3,15 +3,17 @@ import json
 import pyarrow as pa
 import pytest
 
-from cpcore.corpus.index_sink import IndexSink, Ledger
-from cpcore.corpus.index_source import IndexSource
-from cpcore.corpus.labels import FIELD_TYPES, Outcome, Stamp, merge
-from cpcore.corpus.predictions import PREDICTIONS
-from cpcore.files import Folder
+from cpcore.elastic.fields import FIELD_TYPES, Outcome, merge
+from cpcore.elastic.sink import IndexSink, Ledger
+from cpcore.elastic.source import IndexSource
+from cpcore.io.predictions import PREDICTIONS
+from cpcore.io.stamps import Stamp
+from cpcore.io.storage import Folder
 from cpcore.spec.errors import InputError, ServerError
 from tests.production.proxy import DROP, before, lose_the_answer, refuse
 
 OLD, NEW = Stamp("old", "2024-01-01T00:00:00.000Z"), Stamp("new", "2024-02-01T00:00:00.000Z")
+WRITE = r"(?s)_bulk.*predicted"  # and not a probe
 THREE = {id_: {"text": f"text {id_}", "other": {"kept": [1, 2]}} for id_ in "abc"}
 
 
@@ -50,7 +52,7 @@ def test_it_adds_its_own_fields_once_and_touches_no_other(write, search, index):
     search.create(index, THREE)
     assert (write(), write()) == ({"written": 3}, {"unchanged": 3})
     sources = search.sources(index)
-    assert all(set(each.pop("cpcore")) == set(FIELD_TYPES) for each in sources.values())
+    assert all(set(each.pop("cpcore")) == {*FIELD_TYPES} - {"edited"} for each in sources.values())
     assert sources == THREE
     assert set(search.versions(index).values()) == {2}
     assert (
@@ -98,7 +100,7 @@ def test_a_persons_label_outlives_later_models(write, search, index, edit, kept)
 
 def test_a_correction_made_between_the_read_and_the_write_is_kept(write, proxy, search, index):
     search.create(index, THREE)
-    proxy.on("_bulk", before(lambda: search.edit(index, "a", {"cpcore": {"label": "mine"}})))
+    proxy.on(WRITE, before(lambda: search.edit(index, "a", {"cpcore": {"label": "mine"}})))
     assert write() == {"written": 2, "corrected": 1}
     assert labels(search, index) == {"a": "mine", "b": "x", "c": "x"}
 
@@ -113,7 +115,7 @@ def test_an_older_model_never_replaces_a_newer_ones_label(write, search, index):
 
 def test_a_deleted_document_stays_deleted(write, proxy, search, index):
     search.create(index, THREE)
-    proxy.on("_bulk", before(lambda: search("DELETE", f"{index}/_doc/b")))
+    proxy.on(WRITE, before(lambda: search("DELETE", f"{index}/_doc/b")))
     assert write(meanwhile=lambda: search("DELETE", f"{index}/_doc/a")) == {
         "deleted": 2,
         "written": 1,
@@ -129,26 +131,79 @@ def busy_items(_forward):
 @pytest.mark.parametrize("fault", [refuse(429), busy_items, lose_the_answer, lambda _: DROP])
 def test_a_passing_fault_loses_and_doubles_nothing(write, proxy, search, index, fault):
     search.create(index, THREE)
-    proxy.on("_bulk", fault, times=2 if fault is not lose_the_answer else 1)
+    proxy.on(WRITE, fault, times=2 if fault is not lose_the_answer else 1)
     assert sum(write().values()) == 3
     assert search.versions(index) == dict.fromkeys("abc", 2)
 
 
 def test_a_request_that_is_too_large_is_split(write, proxy, search, index):
     search.create(index, THREE)
-    proxy.on("_bulk", refuse(413))
+    proxy.on(WRITE, refuse(413))
     assert write() == {"written": 3}
 
 
 @pytest.mark.parametrize("step", ["_mget", "_bulk"])
-def test_a_missing_privilege_stops_the_write_at_once(write, proxy, search, index, step):
+def test_a_privilege_that_is_lost_stops_the_write_at_once(write, proxy, search, index, step):
+    def revoke():
+        proxy.requests.clear()
+        proxy.on(step, lambda _forward: (200, answer), times=9)
+
     search.create(index, THREE)
     item = {"status": 403, "error": {"type": "security_exception", "reason": "no permissions"}}
     answer = {"docs": [item] * 3, "items": [{"update": item}] * 3}
-    proxy.on(step, lambda _forward: (200, answer), times=9)
-    with pytest.raises(ServerError, match=r"lacks a privilege.*no permissions"):
-        write()
+    with pytest.raises(ServerError, match=r"lacks a privilege.*no permissions") as raised:
+        write(meanwhile=revoke)
     assert sum(step in request.path for request in proxy.requests) == 1
+    assert raised.value.is_lasting
+
+
+@pytest.mark.parametrize("step", ["_mget", "_bulk", "_pit|point_in_time", "_mapping {"])
+def test_a_missing_privilege_is_found_before_anything_changes(server, proxy, search, index, step):
+    search.create(f"{index}-a", THREE)
+    search.create(f"{index}-b", THREE)
+    search("PUT", f"{index}-*/_alias/{index}")
+    earlier = search("GET", f"{index}/_mapping"), search.hits(index)
+    source = IndexSource(server, index)
+    proxy.on(step, refuse(403, "security_exception"), times=9, after="mapping" in step)
+    with pytest.raises(ServerError, match=r"security_exception.*Grant"):
+        IndexSink(source.server, "cpcore").prepare(source)
+    assert (search("GET", f"{index}/_mapping"), search.hits(index)) == earlier
+
+
+def test_read_only_indices_are_counted_and_a_wholly_read_only_sink_is_refused(write, search, index):
+    for name in ("new", "old"):
+        search.create(f"{index}-{name}", THREE)
+    search("PUT", f"{index}-*/_alias/{index}")
+    search("PUT", f"{index}-old/_block/write")
+    assert write() == {"written": 3, "read-only": 3}
+    assert "cpcore" not in str(search("GET", f"{index}-old/_mapping"))
+    search("PUT", f"{index}-new/_block/write")
+    with pytest.raises(InputError, match="is read-only"):
+        write(NEW)
+
+
+def test_an_index_with_no_sequence_numbers_is_refused_early(write, proxy, search, index):
+    search.create(index, THREE)
+    error = {"type": "illegal_argument_exception", "reason": "sequence numbers are disabled"}
+    proxy.on("_bulk", lambda _: (200, {"items": [{"update": {"status": 400, "error": error}}]}))
+    with pytest.raises(InputError, match=r"no conditional update.*sequence numbers"):
+        write()
+    assert "cpcore" not in str(search("GET", f"{index}/_mapping"))
+
+
+def test_a_write_alias_that_rolled_over_has_one_label_for_each_id(write, search, index):
+    search.create(index, THREE)
+    alias = f"labels-{index}"
+    search("PUT", f"{alias}-000001", {"aliases": {alias: {"is_write_index": True}}})
+    write(into=alias)
+    search.edit(alias, "a", {"cpcore": {"label": "mine"}})
+    search("POST", f"{alias}/_rollover")
+    search.add(index, {"d": {"text": "late"}})
+    assert write(NEW, "y", into=alias) == {"written": 3, "corrected": 1}
+    found = [
+        (x["_index"][-1], x["_id"], x["_source"]["cpcore"]["label"]) for x in search.hits(alias)
+    ]
+    assert found == [("1", "a", "mine"), ("1", "b", "y"), ("1", "c", "y"), ("2", "d", "y")]
 
 
 @pytest.mark.parametrize(("label", "outcome"), [("z", Outcome.UNCHANGED), ("a", Outcome.CORRECTED)])
@@ -165,16 +220,15 @@ def test_failed_items_fail_the_write_and_are_all_listed(write, search, index, tm
     search.create(f"{index}-open", THREE)
     search.create(f"{index}-shut", {str(number): {"text": "a"} for number in range(30)})
     search("PUT", f"{index}-*/_alias/{index}")
-    block = {"blocks.write": True}
-    with pytest.raises(ServerError, match=r"33 documents read: 3 written, 30 failed\.\n.*block"):
-        write(meanwhile=lambda: search("PUT", f"{index}-shut/_settings", block))
+    with pytest.raises(ServerError, match=r"33 documents read: 3 written, 30 failed\.\n.*no such"):
+        write(meanwhile=lambda: search("DELETE", f"{index}-shut"))
     missed = json.loads((tmp_path / "cpcore-missed.json").read_text())
     assert set(missed) == {f"{index}-shut/{number}" for number in range(30)}
 
 
 def test_a_server_that_stays_busy_fails_the_write(write, proxy, search, index):
     search.create(index, THREE)
-    proxy.on("_bulk", busy_items, times=99)
+    proxy.on(WRITE, busy_items, times=99)
     with pytest.raises(ServerError, match="3 failed"):
         write()
 

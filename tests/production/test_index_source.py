@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pytest
 
-from cpcore.corpus.index_source import IndexSource
-from cpcore.server import scan
+from cpcore.elastic import scan
+from cpcore.elastic.source import IndexSource
 from cpcore.spec.errors import InputError, ServerError
 from cpcore.spec.times import Window
 from tests.production.proxy import before, lose_the_answer

@@ -11,49 +11,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cpcore import NameClassifier
-from cpcore.operations import history, scoring, training
-from cpcore.operations.drift import drift
-from cpcore.operations.registry import Registry
-from cpcore.operations.selection import select_intervals, select_outdated
-from cpcore.operations.stored_models import load_version
-from cpcore.server.address import Address
-from cpcore.server.client import Server
+from cpcore.jobs import history
+from cpcore.jobs.drift import drift
+from cpcore.jobs.registry import Registry
+from cpcore.jobs.selection import select_intervals
+from cpcore.jobs.stored_models import load_version
 from cpcore.spec.errors import GateError, InputError
 from cpcore.spec.times import Window, timestamp
 from tests.conftest import CATEGORIES
-from tests.production.jobs import START, dated, make_job
-
-DAYS = [Window(START + timedelta(day), START + timedelta(day + 1)) for day in range(-1, 7)]
-EMPTY, FIRST, SECOND = DAYS[:3]
-
-
-def train(job, publish=True):
-    [reference, *_] = training.start(job, None)
-    version = training.gate(job, reference, None)
-    if version and publish:
-        training.publish(job, reference, f"trained {version.id}")
-    return reference
-
-
-def finish(job, references, connect=None):
-    for reference in references:
-        scoring.score(job, reference)
-        if job.sink:
-            scoring.write_back(job, reference, connect)
-    return scoring.record(job, references[0])
-
-
-def score(job, *windows, model="recorded", connect=None, scheduled=False):
-    return finish(job, select_intervals(job, connect, windows, model, scheduled), connect)
-
-
-def relabel(job, connect=None):
-    [record] = finish(job, select_outdated(job, connect), connect)
-    return set(pd.read_parquet(f"{job.folder}/relabelled/{record.name}.parquet")["id"])
-
-
-def stored(job):
-    return pd.read_parquet(f"{job.folder}/predictions")
+from tests.production.jobs import (
+    DAYS,
+    FIRST,
+    SECOND,
+    START,
+    dated,
+    finish,
+    make_job,
+    relabel,
+    score,
+    stored,
+    train,
+)
 
 
 @pytest.fixture(scope="module")
@@ -185,8 +163,7 @@ def test_relabelling_files_takes_exactly_what_is_out_of_date(job, frame, go_live
 def test_relabelling_an_index_takes_exactly_what_is_out_of_date(
     job, frame, go_live, search, index, trained, tmp_path
 ):
-    def connect(_name):
-        return Server(Address("opensearch", search.url))
+    connect = search.connect
 
     search.create(index, dated(frame).set_index("id").to_dict("index") | {"undated": {"text": "a"}})
     job = make_job(tmp_path, source={"connection": "search", "index": index}, sink={})
@@ -211,7 +188,7 @@ def test_an_interval_leaves_the_aliases_older_indices_alone(job, search, index, 
     for name, moment in (("old", START - timedelta(400)), ("new", START)):
         search.create(f"{index}-{name}", {"a": {"text": "a dog", "created": timestamp(moment)}})
     job = make_job(tmp_path, source={"connection": "search", "index": f"{index}-*"}, sink={})
-    [record] = score(job, FIRST, connect=lambda _name: Server(Address("opensearch", search.url)))
+    [record] = score(job, FIRST, connect=search.connect)
     assert record.sink == {"written": 1}
     assert "cpcore" not in str(search("GET", f"{index}-old/_mapping"))
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from cpcore.spec.categories import load_categories
+from cpcore.categories.category import load_categories
 from tests.conftest import CATEGORIES, run
 from tests.production.browser import new_page
 

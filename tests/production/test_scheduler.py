@@ -10,15 +10,15 @@ import pytest
 import urllib3
 
 from cpcore import summarize
-from cpcore.operations import training
-from cpcore.operations.registry import Registry
-from cpcore.server.address import Address
-from cpcore.server.client import Server
-from cpcore.spec.jobs import load_job
+from cpcore.jobs import training
+from cpcore.jobs.answers import Answers
+from cpcore.jobs.job_file import load_job
+from cpcore.jobs.registry import Registry
 from stack.rest import RestApi
 from stack.service import wait_for
 from tests.conftest import CATEGORIES, contents
-from tests.production.browser import logged_in
+from tests.production.auth import READABLE
+from tests.production.browser import logged_in, new_page
 from tests.production.jobs import dated, write_job
 from tests.production.scheduler import SECRET, airflow_on_postgres, backfill, connection
 
@@ -49,7 +49,7 @@ def site(search, frame, tmp_path_factory):
 
 
 def answer(api, run, option):
-    api.wait_for_task(TRAIN, run, "approve", "awaiting_input")
+    api.wait_for_task(TRAIN, run, "approve", "awaiting_input", "deferred")
     path = f"dags/{TRAIN}/dagRuns/{quote(run)}/taskInstances/approve/-1/hitlDetails"
     api("PATCH", path, {"chosen_options": [option]})
     api.finish(TRAIN, run)
@@ -62,8 +62,9 @@ def backfilled(site):
     api.unpause(SCORE)
     api.wait_for_task(SCORE, first := api.first_run(SCORE), "wait_for_model", "up_for_reschedule")
     api.unpause(TRAIN)
-    api.wait_for_task(TRAIN, fit := api.first_run(TRAIN), "approve", "awaiting_input")
+    api.wait_for_task(TRAIN, fit := api.first_run(TRAIN), "approve", "awaiting_input", "deferred")
     assert Registry(site.job.folder).live() is None
+    assert b"awaits approval" in api.request("GET", f"/cpcore/{SCORE}").data
     answer(api, fit, "Approve")
     runs = backfill(site.airflow, api, SCORE)
     for run in runs:
@@ -75,8 +76,7 @@ def backfilled(site):
 def scored(site, search):
     """One backfilled day of a second job, whose model is trained here to save time."""
 
-    def connect(_name):
-        return Server(Address("opensearch", search.url))
+    connect = search.connect
 
     job = load_job(site.folder / "ready.yaml")
     [reference] = training.start(job, connect)
@@ -184,13 +184,14 @@ def test_every_route_needs_a_login_and_access_to_its_dag(site, scored):
         f"{READY}/report?run_id={quote(scored.run)}": "documents in 6",
         f"{READY}/intervals/20240327T230000Z": "192 documents",
         f"{READY}/versions/{scored.version}": "1,200 documents",
+        f"{READY}/audit/": "Stored answers",
+        f"{READY}/audit/answers": "until you delete it",
+        f"{READY}/audit/static/answer.js": "answerView",
     }
     password = json.loads((site.airflow.home / "passwords.json").read_text())["guest"]
     guest = RestApi(site.api.url, password, "guest")
     for path, words in pages.items():
-        assert guest.request("GET", f"/cpcore/{path}").status == (
-            200 if path == "cpcore_run" else 403
-        )
+        assert guest.request("GET", f"/cpcore/{path}").status == (200 if path in READABLE else 403)
         assert words in site.api.request("GET", f"/cpcore/{path}").data.decode()
     assert "Accuracy at training" in site.api.request("GET", f"/cpcore/{READY}").data.decode()
     for path in [*pages, "docs", "openapi.json", "~", f"{SCORE}/relabelled/1"]:
@@ -198,6 +199,39 @@ def test_every_route_needs_a_login_and_access_to_its_dag(site, scored):
             refusal = urllib3.request("GET", f"{site.api.url}/cpcore/{path}", headers=headers)
             assert refusal.status in (401, 403)
     assert site.api.request("GET", f"/cpcore/{TRAIN}/versions/%2E%2E").status in (404, 422)
+
+
+def test_answering_needs_the_right_to_edit_and_the_jobs_own_page(site, scored):
+    def send(api, path, body=None, **headers):
+        path, method = f"/cpcore/cpcore_ready_train/audit/{path}", "POST" if body else "GET"
+        return api.request(method, path, body, {x.replace("_", "-"): headers[x] for x in headers})
+
+    password = json.loads((site.airflow.home / "passwords.json").read_text())["guest"]
+    guest, own = RestApi(site.api.url, password, "guest"), {"x_requested_with": "cpcore"}
+    reply = {"id": send(site.api, "next", **own).json()["card"]["id"], "labels": ["food"]}
+    writes = {"answer": reply, "undo": reply, "delete": {"key": "a"}}
+    for path, body in (writes | dict.fromkeys(["", "next", "answers"])).items():
+        refusal = send(guest, path, body, **own)
+        assert (refusal.status, b"right to edit" in refusal.data) == (403, True)
+    for path, body in writes.items():
+        for forged in (
+            {},
+            own | {"origin": "http://example.com"},
+            own | {"sec_fetch_site": "same-site"},
+        ):
+            assert send(site.api, path, body, **forged).status == 403
+    answers = Answers(load_job(site.folder / "ready.yaml").folder)
+    assert answers.all() == []
+    assert send(site.api, "answer", reply, origin=site.api.url, **own).status == 200
+    assert [each.labels for each in answers.all()] == [["food"]]
+    assert b"on 1 random rows of 2024-03-28" in site.api.request("GET", f"/cpcore/{READY}").data
+
+
+def test_a_logged_out_link_leads_to_the_login(site):
+    with new_page() as page:
+        page.goto(f"{site.api.url}/cpcore/cpcore_run")
+        page.locator("input[name=password]").wait_for()
+        assert "login" in page.url
 
 
 def test_a_broken_file_shows_in_the_ui(site, scored):

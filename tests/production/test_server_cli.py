@@ -6,15 +6,14 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from cpcore.corpus.documents import FileSource
+from cpcore.categories.category import load_categories
+from cpcore.elastic.client import Server
+from cpcore.io.documents import FileSource
+from cpcore.pipeline.graph import stages_for
 from cpcore.pipeline.job import Job
 from cpcore.pipeline.runner import advance
 from cpcore.pipeline.store import Store
-from cpcore.server.address import Address
-from cpcore.server.client import Server
-from cpcore.spec.categories import load_categories
 from cpcore.spec.settings import Preset, Settings
-from cpcore.spec.stages import stages_for
 from tests.conftest import contents, cpcore, run
 from tests.production.proxy import refuse
 
@@ -70,7 +69,7 @@ def test_both_engines_harvest_the_same_examples(search, shared, corpus, tmp_path
     stages, store = stages_for(Preset.PAPER, "harvest"), Store(str(tmp_path))
     embedded, served = (
         advance(each, store, stages, 1)["harvest"]
-        for each in (job, replace(job, engine=Server(Address("opensearch", search.url))))
+        for each in (job, replace(job, engine=Server(search.address)))
     )
     assert embedded.folder.url != served.folder.url
     assert len(embedded.table("examples")) > 50

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cpcore.corpus.dated_files import DatedFiles
-from cpcore.corpus.times import read_time
+from cpcore.io.dated_files import DatedFiles
+from cpcore.io.times import read_time
 from cpcore.spec.errors import InputError
 from cpcore.spec.times import timestamp
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pandas as pd
 from playwright.sync_api import expect
 
-from cpcore.spec.jobs import load_job
+from cpcore.jobs.job_file import load_job
 from tests.conftest import contents, run
 from tests.production.browser import new_page
 

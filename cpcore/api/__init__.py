@@ -1,0 +1,1 @@
+"""The Python interface: parse, call, show."""

@@ -1,0 +1,1 @@
+"""Categories and their hierarchy, with light imports."""

@@ -1,1 +1,0 @@
-"""Readers of documents and writers of predictions."""

@@ -1,0 +1,1 @@
+"""Elasticsearch and OpenSearch, as a source of documents and a sink for labels."""

@@ -1,0 +1,1 @@
+"""Read and write files: documents, tables, answers and predictions."""

@@ -1,0 +1,1 @@
+"""A scheduled job: its file, versions, gate, intervals, audits and drift."""

@@ -1,1 +1,0 @@
-"""What a scheduler's tasks do. They share nothing but a store, and pass only references."""

@@ -1,1 +1,0 @@
-"""Queries as data, and the engines that run them."""

@@ -1,1 +1,0 @@
-"""The one adapter for Elasticsearch and OpenSearch."""

@@ -1,0 +1,1 @@
+"""What the tasks of the three triggered DAGs do. None of it imports Airflow."""

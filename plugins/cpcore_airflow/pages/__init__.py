@@ -1,0 +1,1 @@
+"""The plugin's pages, which only the API server loads."""
