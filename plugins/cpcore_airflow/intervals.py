@@ -16,12 +16,22 @@ def windows_of(job: JobSpec, end: datetime, back_to: datetime | None = None) -> 
     partitions overlap.
     """
     timetable = CronDataIntervalTimetable(job.schedule, job.time_zone.key)
+    end = timetable.infer_manual_data_interval(run_after=pendulum.instance(end)).end
     windows: list[Window] = []
     while not windows or (back_to and end > back_to):
-        interval = timetable.infer_manual_data_interval(run_after=pendulum.instance(end))
-        windows.append(Window(interval.start, end if windows else interval.end))
-        end = interval.start
+        windows.append(Window(_tick_before(timetable, end), end))
+        end = windows[-1].start
     return windows[::-1]
+
+
+def _tick_before(timetable: CronDataIntervalTimetable, tick: datetime) -> datetime:
+    """Asked at a tick that a clock change has moved, Airflow 3.1 gives that tick again."""
+    moment = pendulum.instance(tick)
+    while True:
+        interval = timetable.infer_manual_data_interval(run_after=moment)
+        if earlier := [each for each in (interval.end, interval.start) if each < tick]:
+            return earlier[0]
+        moment = moment.subtract(minutes=30)
 
 
 def look_back(job: JobSpec, start: datetime) -> datetime:

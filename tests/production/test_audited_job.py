@@ -6,10 +6,12 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
+from cpcore.categories.category import load_categories
 from cpcore.jobs.answers import Answers
 from cpcore.jobs.job_file import load_job
 from cpcore.jobs.registry import Registry
 from cpcore.jobs.stored_models import load_version
+from tests.conftest import CATEGORIES
 from tests.production.browser import logged_in
 from tests.production.jobs import dated, write_job
 from tests.production.scheduler import airflow_on_postgres, backfill
@@ -33,22 +35,22 @@ def site(frame, tmp_path_factory):
         yield SimpleNamespace(airflow=airflow, api=api, job=job)
 
 
-def test_answers_measure_and_teach_and_a_rollback_then_holds(site, frame, tmp_path):
+def test_answers_measure_and_teach_and_a_rollback_then_holds(site, frame):
     api, registry, gold = site.api, Registry(site.job.folder), frame.set_index("id")["labels"]
-    first = registry.live().version
+    first, names = registry.live().version, {x.id: x.name for x in load_categories(CATEGORIES)}
     with logged_in(api.url, site.airflow.password) as page:
 
         def job_page():
             page.goto(f"{api.url}/dags/{SCORE}/plugin/cpcore")
             return page.frame_locator("iframe")
 
-        (view := job_page()).get_by_role("link", name="Answer 45 waiting rows").click()
+        (view := job_page()).get_by_role("link", name="Answer the waiting rows (45)").click()
         text = view.locator("#text")
         for number in range(45):
             text.wait_for()
             card = text.get_attribute("data-id")
             label = gold[card.partition("/")[2]]
-            view.locator(".options button", has_text=label[:4]).click()
+            view.locator(".options button", has_text=names[label]).click()
             if number < 44:
                 expect(text).not_to_have_attribute("data-id", card)
         expect(view.locator("#saved")).to_contain_text("No audit row is waiting")
@@ -59,7 +61,6 @@ def test_answers_measure_and_teach_and_a_rollback_then_holds(site, frame, tmp_pa
         assert int(view.locator("#accuracy").inner_text().strip("%")) > 60
         expect(view.get_by_text("on 44 random rows of 2024-03-28 to 2024-03-30")).to_be_visible()
         expect(view.get_by_role("img", name="over time")).not_to_have_count(0)
-        page.screenshot(path=tmp_path / "job.png")
         page.goto("about:blank")
 
         api.finish(TRAIN, api.trigger(TRAIN))
@@ -83,4 +84,4 @@ def test_the_page_says_why_training_failed(site):
     for path in (dag, f"{dag}/report?run_id={quote(run)}"):
         page = site.api.request("GET", f"/cpcore/{path}").data.decode()
         assert "doctor failed: source:" in page
-        assert "with source.text" in page
+        assert "column in source.text" in page

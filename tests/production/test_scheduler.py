@@ -17,7 +17,6 @@ from cpcore.jobs.registry import Registry
 from stack.rest import RestApi
 from stack.service import wait_for
 from tests.conftest import CATEGORIES, contents
-from tests.production.auth import READABLE
 from tests.production.browser import logged_in, new_page
 from tests.production.jobs import dated, write_job
 from tests.production.scheduler import SECRET, airflow_on_postgres, backfill, connection
@@ -191,7 +190,9 @@ def test_every_route_needs_a_login_and_access_to_its_dag(site, scored):
     password = json.loads((site.airflow.home / "passwords.json").read_text())["guest"]
     guest = RestApi(site.api.url, password, "guest")
     for path, words in pages.items():
-        assert guest.request("GET", f"/cpcore/{path}").status == (200 if path in READABLE else 403)
+        assert guest.request("GET", f"/cpcore/{path}").status == (
+            200 if path in {"cpcore_run", "cpcore_ready_train"} else 403
+        )
         assert words in site.api.request("GET", f"/cpcore/{path}").data.decode()
     assert "Accuracy at training" in site.api.request("GET", f"/cpcore/{READY}").data.decode()
     for path in [*pages, "docs", "openapi.json", "~", f"{SCORE}/relabelled/1"]:
