@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet --constraint requirements.txt --editable
+# pip compiles no editable install, and Python may be set not to.
+COMPILE := $(BIN)/python -m compileall -q cpcore plugins
 CORE := $(VENV)/.core
 EVERYTHING := $(VENV)/.everything
 DEMO := out/demo
@@ -89,11 +91,13 @@ requirements:
 $(CORE): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) .
+	$(COMPILE)
 	touch $@
 
 $(EVERYTHING): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) ".[dev]"
+	$(COMPILE)
 	touch $@ $(CORE)
 
 # OpenSearch does not start without this folder, and its package lacks it.

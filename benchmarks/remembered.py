@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +12,7 @@ import numpy as np
 
 from cpcore.neural.encoder import load_encoder
 from cpcore.neural.files import JUDGE, MINILM, NetworkSpec
-from cpcore.neural.judge import load_judge
+from cpcore.neural.judge import Judge, Pair
 from cpcore.text.arrays import Floats
 
 Input = TypeVar("Input")
@@ -28,8 +28,12 @@ def remember_vectors(spec: NetworkSpec = MINILM) -> None:
 
 @cache
 def remember_logits(folder: Path = FOLDER) -> None:
-    judge = load_judge()
-    judge.run = _remembering(judge.run, JUDGE, folder)
+    run = Judge.run  # Of the class, since a large fit unloads its judge.
+
+    def remembering(judge: Judge, pairs: Sequence[Pair]) -> Sequence[Floats]:
+        return _remembering(partial(run, judge), JUDGE, folder)(pairs)
+
+    Judge.run = remembering  # type: ignore[method-assign, assignment]
 
 
 def _remembering(

@@ -148,14 +148,14 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each text's label, or `no_label_`. With `multi_label`, a list of labels for each."""
-        return self._labels(each.table for each in self._predict(X))
+        return self._labels(each.table for each in self._predict(X, explained=False))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Probabilities in the order of `classes_`, given that a text fits one, so rows sum to 1.
 
         With `multi_label` or a single category, each column is that category's own probability.
         """
-        rows = [each.probabilities for each in self._predict(X)]
+        rows = [each.probabilities for each in self._predict(X, explained=False)]
         order = np.argsort(list(map(self._id, self.model_.taxonomy.classes)), kind="stable")
         return np.concatenate([np.empty((0, len(order))), *rows], dtype=np.float64)[:, order]
 
@@ -291,9 +291,11 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.model_ = self.model_.with_min_score(self.min_score)
         return self.model_
 
-    def _predict(self, X: Any) -> Iterator[Predictions]:
+    def _predict(self, X: Any, explained: bool = True) -> Iterator[Predictions]:
         model = self._model()
-        return (found for _, found in predict_batches(model, self._source(X).batches()))
+        return (
+            found for _, found in predict_batches(model, self._source(X).batches(), None, explained)
+        )
 
     def _source(self, X: Any) -> MemorySource:
         return MemorySource(texts_of(X, self.text_column))

@@ -23,9 +23,9 @@ CLASSIFIERS = pa.schema(
 
 class Classifiers:
     def __init__(self, table: pa.Table, terms: int) -> None:
-        self.table = table
+        self.table = table = table.combine_chunks()
         self._terms = terms
-        self._weights = sparse_from_arrow(table, feature_count(terms))
+        self._weights = sparse_from_arrow(table, feature_count(terms), copy=False)
         self._intercepts = table["intercept"].to_numpy()
         keys = zip(table["category"].to_pylist(), table["rule"].to_pylist(), strict=True)
         self._number_of = {key: number for number, key in enumerate(keys)}

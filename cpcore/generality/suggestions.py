@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cpcore.cores import blocks, on_all_cores
 from cpcore.generality.clusters import Likeness, find_clusters
 from cpcore.generality.reading import Reading
 from cpcore.generality.summaries import Cluster, describe, rows_by_cluster
@@ -14,6 +15,7 @@ _DOUBTED = 0.08  # the share of labelled texts that are looked at again
 _SWOLLEN = 1.9
 _RELATED = 0.1  # the cosine from which two clusters under one host are one topic
 _MOST, _SMALLEST = 8, 5
+_ROWS = 250  # of a block of work
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,11 @@ def _doubted(labelling: Labelling) -> Integers:
     """The unlabelled texts, and the neighbourhoods that fit their hosts worst."""
     features, hosts = labelling.features, labelling.hosts
     count = min(_NEIGHBOURS, len(hosts))
-    neighbours = np.argpartition(features @ features.T, -count, axis=1)[:, -count:]
+
+    def nearest(rows: slice) -> Integers:
+        return np.argpartition(features[rows] @ features.T, -count, axis=1)[:, -count:].copy()
+
+    neighbours = np.vstack(on_all_cores(nearest, blocks(len(features), _ROWS)))
     sizes = np.bincount(hosts)
     swelling = np.log(sizes[hosts] / np.median(sizes[sizes > 0]))
     # In a long tail, the largest categories are far larger than any missing topic makes one.

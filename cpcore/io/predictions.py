@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import pyarrow as pa
 
@@ -14,7 +15,6 @@ from cpcore.io.gold import labels_in
 from cpcore.io.writers import unescape_formula
 from cpcore.spec.decoding import suffix_of
 from cpcore.spec.errors import InputError
-from cpcore.spec.hashing import stable_hash
 
 DECIMALS = 6
 EVIDENCE = pa.struct({"term": pa.string(), "kind": pa.string(), "weight": pa.float64()})
@@ -35,6 +35,7 @@ LABELLING = pa.schema(
 )
 PREDICTIONS = pa.schema([*LABELLING, ("out_of_fold", OUT_OF_FOLD), ("digest", pa.string())])
 _DIGESTED = 1_000  # characters, which a sheet keeps whole
+_DIGESTED_WORDS = 100
 _SCORED = ("id", "best", "label", "labels", "score", "path", "out_of_fold", "digest")
 
 
@@ -70,7 +71,8 @@ class Verdict(NamedTuple):
 
 def opening_digest(text: str) -> str:
     """Tells whether a row is still of the same text. A spreadsheet may change its spaces."""
-    return f"{stable_hash(' '.join(text[: 4 * _DIGESTED].split())[:_DIGESTED]) >> 32:08x}h"
+    words = text[: 4 * _DIGESTED].split(maxsplit=_DIGESTED_WORDS)[:_DIGESTED_WORDS]
+    return f"{crc32(' '.join(words)[:_DIGESTED].encode(errors='replace')):08x}h"
 
 
 def predictions_in(path: Path) -> Path:

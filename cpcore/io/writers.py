@@ -29,6 +29,7 @@ _TIME_STYLES = {
 }
 # A spreadsheet runs a cell that starts like this, unless an apostrophe goes first.
 _FORMULA = re.compile(r"(?!-?\d+(\.\d+)?$)'*[=+\-@\t\r]")
+_GROUP_BYTES = 32_000_000
 
 
 def check_table_path(path: Path) -> None:
@@ -48,6 +49,13 @@ def write_table(batches: Iterable[pa.Table], schema: pa.Schema, path: Path) -> N
     check_table_path(path)
     with replacing(path) as new:
         _write_batches(batches, schema, new)
+
+
+def rows_a_group(table: pa.Table) -> int | None:
+    """Parquet holds a row group twice over as it writes or reads, so large weights are split."""
+    if table.nbytes < _GROUP_BYTES or pa.list_(pa.float32()) not in table.schema.types:
+        return None
+    return max(len(table) * _GROUP_BYTES // int(table.nbytes), 1)
 
 
 def write_rows(rows: Rows, schema: pa.Schema, path: Path) -> None:

@@ -41,6 +41,11 @@ class TrainingData:
         return int(self.names.shape[0])
 
     @property
+    def is_large(self) -> bool:
+        """Whether much of the sample lies beyond what the teacher labels."""
+        return bool(self.more_counts.shape[0] > self.size / 5)
+
+    @property
     def abundance(self) -> float:
         """From 0 to 1, with the texts for each category. Near 0, only the names can decide."""
         return self.size / (self.size + _FEW_EACH * self.categories)

@@ -1,7 +1,6 @@
 """Train the student on the teacher's pseudo-labels, and set its cascade."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -22,8 +21,8 @@ _HELD_OUT_EVERY = 5
 _HEAD_WEIGHT = 0.25  # beside 1 for the sparse model
 # Unsure texts for each one on which student and teacher differ. Short ones are cheap to encode.
 _UNSURE_IF_LONG, _UNSURE_IF_SHORT, _LEAST_UNSURE = 0.75, 4.0, 0.15
-# From a large corpus the student learns more words, and each unsure text's cost is paid most often.
-_MANY_TEXTS, _UNSURE_IF_MANY, _LEAST_IF_MANY = 30_000, 1.1, 0.1
+# From a large corpus the student learns more words, and the fit has encoded few of the texts.
+_UNSURE_IF_LARGE, _LEAST_IF_LARGE = 0.45, 0.05
 
 
 def distil(data: TrainingData, labels: PseudoLabels, answers: Answers, seed: int) -> Student:
@@ -100,22 +99,25 @@ def _learn_from_terms(
     data: TrainingData, targets: Targets, checked: Integers, seed: int
 ) -> tuple[Linear, Floats]:
     features = weigh(sparse.vstack([data.counts, data.names, data.more_counts], "csr"), data.idf)
-    rules = np.pad(data.rules.T.toarray(), ((0, 0), (0, 1)))
-    rules = rules if data.categories > 1 else -_SURE * rules[:, ::-1]
+    rules = (_RULE_WEIGHT * (1 - data.abundance) * data.rules).tocoo()
+    # A lone category's rules speak against being out of scope.
+    cells = (rules.col, rules.row + (data.categories == 1))
+    nudges = rules.data if data.categories > 1 else -_SURE * rules.data
 
     def fit(own: Targets) -> Linear:
         model = on_terms(own, features[: len(own.categories)], seed)
-        weights = model.weights + _RULE_WEIGHT * (1 - data.abundance) * rules
-        return replace(model, weights=weights)
+        model.weights[cells] += nudges
+        return model
 
-    if data.more_counts.shape[0] > data.size / 5:
-        # A first student labels the rest of the sample, which has words that the others lack.
-        logits = fit(targets).logits(features[len(targets.categories) :])
+    def with_the_rest(trial: Linear) -> Targets:
+        """The rest of the sample has words that the teacher's documents lack."""
+        logits = trial.logits(features[len(targets.categories) :])
         margins, out = margin(logits), logits[:, -1]
         weights = np.minimum(margins / (np.median(margins) + 1e-9), 1) ** 2 * (out < 0)
         more = Targets(logits[:, :-1].argmax(axis=1), weights, out, np.zeros(len(out)))
-        targets = targets.followed_by(more)
-    return _learn(fit, targets, features, checked)
+        return targets.followed_by(more)
+
+    return _learn(fit, targets, features, checked, with_the_rest if data.is_large else None)
 
 
 def _learn(
@@ -123,22 +125,28 @@ def _learn(
     targets: Targets,
     inputs: sparse.csr_array | Floats,
     checked: Integers,
+    extend: Callable[[Linear], Targets] | None = None,
 ) -> tuple[Linear, Floats]:
     """A model, and margins for the `checked` rows twice over.
 
     A model is surer of texts that it has trained on, and will meet both kinds. So the first
-    margins come from a trial that has not seen those rows, and the second are its own.
+    margins come from a trial that has not seen those rows, and the second are its own. `extend`
+    lets the trial label more texts.
     """
-    models = fit(targets.without(checked)), fit(targets)
-    return models[1], np.vstack([model.logits(inputs[checked]) for model in models])
+    trial = fit(targets.without(checked))
+    unseen, targets = trial.logits(inputs[checked]), extend(trial) if extend else targets
+    del trial  # With many categories, its weights are large.
+    model = fit(targets)
+    return model, np.vstack([unseen, model.logits(inputs[checked])])
 
 
 def _unsure_share(data: TrainingData, margins: Floats, best: Integers, is_out: Floats) -> float:
     differs = np.where(is_out, margins[:, -1] < 0, margins[:, :-1].argmax(axis=1) != best).mean()
-    if data.size + data.more_counts.shape[0] >= _MANY_TEXTS:
-        return float(np.clip(_UNSURE_IF_MANY * differs, _LEAST_IF_MANY, 1))
+    few = 2 * (1 - data.abundance)
+    if data.is_large:
+        return float(np.clip(_UNSURE_IF_LARGE * differs + few, _LEAST_IF_LARGE, 1))
     each = _UNSURE_IF_SHORT + (_UNSURE_IF_LONG - _UNSURE_IF_SHORT) * data.fullness
-    return float(np.clip(each * differs + 2 * (1 - data.abundance), _LEAST_UNSURE, 1))
+    return float(np.clip(each * differs + few, _LEAST_UNSURE, 1))
 
 
 def _usual_margin(margins: Floats) -> float:

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from cpcore.model.accuracy import Accuracy
 from cpcore.model.answers import ANSWERS
-from cpcore.text.arrays import Tables
+from cpcore.model.student import Linear
+from cpcore.text.arrays import Tables, rows_from_arrow
 
 # Format 1 did not record its catch-alls. It knew them by these names.
 _CATCH_ALL_IN_1 = re.compile(
@@ -36,6 +37,10 @@ def _from_1(tables: Tables) -> Tables:
         rows = [row | unknown for row in tables["answers"].to_pylist()]
         tables = tables | {"answers": pa.Table.from_pylist(rows, ANSWERS)}
     tables = tables | {"about": pa.table({"json": [json.dumps(about)]})}
+    for name in tables.keys() & {"student_terms", "student_head", "student_familiar"}:
+        by_output = tables[name]
+        weights, bias = rows_from_arrow(by_output["weights"]).T, by_output["bias"].to_numpy()
+        tables[name] = Linear(weights, bias).to_table()
     if "student_gate" in tables:
         tables["student_gate"] = tables["student_gate"].append_column("rare_above", [[math.inf]])
     return tables

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from joblib import cpu_count
 
+from cpcore.cores import blocks
 from cpcore.io.predictions import DECIMALS, PREDICTIONS, opening_digest
 from cpcore.model.abstention import Abstentions, abstain
 from cpcore.model.decide import Decisions
@@ -20,6 +21,7 @@ from cpcore.neural.encoder import load_encoder
 from cpcore.text.arrays import Flags, Floats, Integers, offsets_of
 
 _MOST_AT_ONCE = 4  # batches, each of which holds its own working memory
+_MOST_CELLS = 1_000_000  # documents times categories, in each of several working arrays
 
 
 class Predictions(NamedTuple):
@@ -27,9 +29,19 @@ class Predictions(NamedTuple):
     probabilities: Floats  # documents by the taxonomy's classes
     abstentions: Abstentions
 
+    @classmethod
+    def joined(cls, parts: list["Predictions"]) -> "Predictions":
+        tables, probabilities, abstentions = zip(*parts, strict=True)
+        fields = zip(*(vars(each).values() for each in abstentions), strict=True)
+        whole = Abstentions(*map(np.concatenate, fields))
+        return cls(pa.concat_tables(tables).combine_chunks(), np.vstack(probabilities), whole)
+
 
 def predict_batches(
-    model: Model, batches: Iterable[pa.Table], encoded: dict[str, Floats] | None = None
+    model: Model,
+    batches: Iterable[pa.Table],
+    encoded: dict[str, Floats] | None = None,
+    explained: bool = True,
 ) -> Iterator[tuple[pa.Table, Predictions]]:
     """Each batch with its predictions, in order. Most of the work frees the interpreter's lock."""
     if model.about.encoder:
@@ -38,16 +50,29 @@ def predict_batches(
     pending: deque[tuple[pa.Table, Future[Predictions]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for batch in batches:
-            pending.append((batch, pool.submit(predict_batch, model, batch, encoded)))
+            pending.append((batch, pool.submit(predict_batch, model, batch, encoded, explained)))
             if len(pending) > workers:
                 yield pending[0][0], pending.popleft()[1].result()
         yield from ((batch, future.result()) for batch, future in pending)
 
 
 def predict_batch(
-    model: Model, documents: pa.Table, encoded: dict[str, Floats] | None = None
+    model: Model,
+    documents: pa.Table,
+    encoded: dict[str, Floats] | None = None,
+    explained: bool = True,
 ) -> Predictions:
-    """Label one batch of `DOCUMENTS`. `encoded` saves encoding a text that the fit already has."""
+    """Label one batch of `DOCUMENTS`. `encoded` saves encoding a text that the fit already has.
+
+    Unless `explained`, the evidence and the digest are null.
+    """
+    step = max(_MOST_CELLS // len(model.taxonomy.topics), 1)
+    if len(documents) > step:
+        found = [
+            predict_batch(model, documents[own], encoded, explained)
+            for own in blocks(len(documents), step)
+        ]
+        return Predictions.joined(found)
     whole = pc.utf8_trim_whitespace(documents["text"].combine_chunks())
     written = pc.utf8_length(whole).to_numpy() > 0
     parts, corpus = model.read(whole)
@@ -59,15 +84,14 @@ def predict_batch(
     scores, least = scores.with_answers(answers), model.about.min_score
     top = scores.probabilities.argmax(axis=1)
     chosen = top[:, None] == np.arange(len(model.taxonomy.topics))
-    has_evidence = Evidence(model, corpus, scores, chosen).exists
-    abstentions = abstain(model, scores, corpus, written, answers, has_evidence)
+    evidence = Evidence(model, corpus, scores, chosen)
+    abstentions = abstain(model, scores, corpus, written, answers, evidence.exists)
     fits, unfit = abstentions.fits, abstentions.probability
     own = None if scores.own is None else scores.own * (1 - unfit[:, None])
     if own is not None:
         chosen = chosen | (own > max(0.5, least))
     decided = model.decider.decide(scores.probabilities, unfit, fits, least)
     has_best = written & (bool(model.student) | fits | decided.caught)
-    evidence = Evidence(model, corpus, scores, chosen)
     label = np.where(written, decided.label, -1)
     ids = pa.array(model.decider.ids, pa.string())
     paths = pa.array([*model.taxonomy.paths.values(), ()], pa.list_(pa.string()))
@@ -77,13 +101,17 @@ def predict_batch(
         "label": ids.take(pa.array(label, mask=label < 0)),
         "labels": _labels(model, label, top, own, chosen & fits[:, None], ids),
         "score": (decided.score * has_best).round(DECIMALS),
-        "evidence": evidence.column(answers.known, decided.caught, written, decided.score),
+        "evidence": pa.nulls(len(whole)),
         "path": paths.take(label % len(paths)),
         "out_of_fold": answers.table["out_of_fold"],
-        "digest": list(map(opening_digest, whole.to_pylist())),
+        "digest": pa.nulls(len(whole)),
     }
+    if explained:
+        evidence = evidence if own is None else Evidence(model, corpus, scores, chosen)
+        columns["evidence"] = evidence.column(answers.known, decided.caught, written, decided.score)
+        columns["digest"] = list(map(opening_digest, whole.to_pylist()))
     probabilities = _of_classes(model, own, decided, written)
-    return Predictions(pa.table(columns, PREDICTIONS), probabilities, abstentions)
+    return Predictions(pa.table(columns).cast(PREDICTIONS), probabilities, abstentions)
 
 
 def _labels(

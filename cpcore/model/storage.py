@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cpcore.io.outputs import replacing
+from cpcore.io.writers import rows_a_group
 from cpcore.model.fitted import About, Model
 from cpcore.model.migrations import MIGRATIONS
 from cpcore.spec.errors import InputError, ModelError
@@ -48,7 +49,13 @@ def save_model(model: Model, folder: Path) -> None:
         for name, table in tables.items():
             path = new / f"{name}.parquet"
             # Weights seldom repeat, and a dictionary of them only slows the reading.
-            pq.write_table(table, path, compression="zstd", use_dictionary=False)
+            pq.write_table(
+                table,
+                path,
+                compression="zstd",
+                use_dictionary=False,
+                row_group_size=rows_a_group(table),
+            )
             digests[name] = _digest(path.read_bytes())
         manifest = {"cpcore_model_format": FORMAT, "about": json.loads(about), "sha256": digests}
         (new / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")

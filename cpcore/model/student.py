@@ -23,22 +23,21 @@ class Linear:
         return np.asarray(sparse.csr_array(features) @ self.weights + self.bias)
 
     def scaled(self, factor: Floats | float, shift: Floats | float = 0) -> Self:
-        weights, bias = self.weights * factor, self.bias * factor + shift
-        return type(self)(np.ascontiguousarray(weights, np.float32), bias.astype(np.float32))
-
-    def beside(self, other: Self) -> Self:
-        return type(self)(
-            np.hstack([self.weights, other.weights]), np.append(self.bias, other.bias)
-        )
+        """It takes over this one's weights, which may be hundreds of megabytes."""
+        weights = np.ascontiguousarray(self.weights, np.float32)
+        weights *= np.asarray(factor, np.float32)
+        return type(self)(weights, (self.bias * factor + shift).astype(np.float32))
 
     def to_table(self) -> pa.Table:
-        """A row for each output."""
-        return pa.table({"weights": rows_to_arrow(self.weights.T), "bias": self.bias})
+        """The bias, and then a row for each feature. That is how they lie in memory."""
+        return pa.table(
+            {"row": pa.chunked_array(map(rows_to_arrow, (self.bias[None], self.weights)))}
+        )
 
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
-        weights = np.ascontiguousarray(rows_from_arrow(table["weights"]).T)
-        return cls(weights, table["bias"].to_numpy())
+        rows = rows_from_arrow(table["row"])
+        return cls(rows[1:], rows[0])
 
 
 @dataclass(frozen=True)

@@ -143,5 +143,11 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _digest(path: Path) -> str:
+    found = path.stat()
+    return _digest_once(path, found.st_size, found.st_ctime_ns)
+
+
+@cache
+def _digest_once(path: Path, _size: int, _changed: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,12 +1,12 @@
 """The judge: a small natural language inference model. It says whether one text entails another."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
 
 from cpcore.cores import blocks, on_all_cores
+from cpcore.memory import unloadable
 from cpcore.neural.files import JUDGE, download
 from cpcore.neural.runtimes import BATCH_TOKENS, Network, load_tokenizer, own_graph
 from cpcore.text.arrays import Floats
@@ -20,8 +20,10 @@ class Judge:
     def __init__(self) -> None:
         folder = download(JUDGE)
         self._tokenizer = load_tokenizer(folder, JUDGE.max_tokens)
-        network = Network(own_graph(JUDGE, folder))
-        self.run: Callable[[Sequence[Pair]], Sequence[Floats]] = lambda pairs: network.run(
+        self._network = Network(own_graph(JUDGE, folder))
+
+    def run(self, pairs: Sequence[Pair]) -> Sequence[Floats]:
+        return self._network.run(
             [self._tokenizer.encode(*pair).ids for pair in pairs], BATCH_TOKENS
         )
 
@@ -38,6 +40,6 @@ class Judge:
         return logits
 
 
-@cache
+@unloadable
 def load_judge() -> Judge:
     return Judge()

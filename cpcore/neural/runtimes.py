@@ -32,7 +32,10 @@ class Network:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        # That fused kernel takes five times as long as the two that it replaces.
+        self._session = onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         self._wanted = [each.name for each in self._session.get_inputs()]
 
     def outputs(self, tokens: Integers) -> list[Floats]:

@@ -41,6 +41,11 @@ class Artifacts:
     def __getitem__(self, stage: str) -> Artifact:
         return self.finished[stage]
 
+    def forget(self, *names: str) -> None:
+        """Free these objects' memory. Each is read again if it is asked for."""
+        for name in names:
+            vars(self).pop(name, None)
+
     @cached_property
     def analyser(self) -> Analyser:
         return Analyser.from_tables(self["analyser"].tables())
@@ -165,4 +170,6 @@ class Artifacts:
 
     @cached_property
     def model(self) -> Model:
+        # It has its own copy of the classifiers, and no later stage needs the analysed sample.
+        self.forget("context", "corpus", "counts", "engine")
         return Model.from_tables(self["model"].tables())

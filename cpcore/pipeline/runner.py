@@ -12,6 +12,7 @@ from typing import TypeAlias, cast
 from threadpoolctl import threadpool_limits
 
 from cpcore.context.server_engine import drop_index
+from cpcore.memory import release_unused
 from cpcore.neural.encoder import load_encoder
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.graph import Stage, stages_for
@@ -86,6 +87,7 @@ def run_shard(stage: Stage, key: str, shard: Shard, given: Artifacts, store: Sto
         # BLAS rounds differently with its thread count, and a model must not depend on the cores.
         with nullcontext() if stage.aside else threadpool_limits(1):
             store.write_shard(key, shard, function(given, shard))
+        release_unused()
 
 
 def stage_key(stage: Stage, given: Artifacts) -> str:

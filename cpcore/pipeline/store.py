@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cpcore.io.storage import Folder
+from cpcore.io.writers import rows_a_group
 from cpcore.pipeline.job import Shard
 from cpcore.spec.errors import InputError
 from cpcore.text.arrays import Tables
@@ -46,7 +47,8 @@ class Artifact:
         return hashlib.sha256(repr(self.parts).encode()).hexdigest()
 
     def table(self, name: str) -> pa.Table:
-        return pa.concat_tables(file.read() for file in self._open(name))
+        """A row group at a time, since reading several at once holds them all twice over."""
+        return pa.concat_tables(self.batches(name))
 
     def tables(self) -> Tables:
         return {name: self.table(name) for name in dict.fromkeys(part.table for part in self.parts)}
@@ -97,7 +99,7 @@ class Store:
                     writers[name] = stack.enter_context(
                         pq.ParquetWriter(file, table.schema, use_dictionary=False)
                     )
-                writers[name].write_table(table)
+                writers[name].write_table(table, rows_a_group(table))
         parts = [_describe(folder, name, f"{name}-{_name(shard)}.parquet") for name in writers]
         folder.write_json(f"{_name(shard)}.json", list(map(vars, parts)))
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from cpcore.context.evidence import ContextModel, category_scores
 from cpcore.text.analysis import Analysis
 from cpcore.text.arrays import Floats, count_pairs, unit_rows, weigh
+from cpcore.text.lsa import lsa_projection
 
 
 def no_context(evidence: pa.Table, context: ContextModel, test: Analysis, size: int) -> Floats:
@@ -21,8 +21,7 @@ class Lsa:
         frequency = np.maximum(train.document_frequency, 1)
         self._idf = (np.log(len(train) / frequency) * train.vocabulary.is_content).astype("f4")
         tfidf = weigh(train.counts, self._idf)
-        dimensions = min(dimensions, *tfidf.shape)
-        self._terms = randomized_svd(tfidf, dimensions, n_iter=3, random_state=seed)[2].T
+        self._terms = lsa_projection(tfidf, dimensions, seed)
 
     def cosines(self, test: Analysis, context: ContextModel, size: int, dimensions: int) -> Floats:
         """Between the mean of a document's term vectors and the mean of a category's names'."""

@@ -88,7 +88,7 @@ def rows_to_arrow(matrix: Floats) -> pa.Array:
 
 
 def rows_from_arrow(column: pa.ChunkedArray) -> Floats:
-    values: Floats = column.combine_chunks().flatten().to_numpy()
+    values: Floats = _in_one_piece(column).flatten().to_numpy()
     return values.reshape(len(column), len(values) // max(len(column), 1))
 
 
@@ -100,8 +100,14 @@ def sparse_to_arrow(matrix: sparse.csr_array) -> dict[str, pa.Array]:
     }
 
 
-def sparse_from_arrow(table: pa.Table, width: int) -> sparse.csr_array:
-    columns, values = (table[name].combine_chunks() for name in ("columns", "values"))
+def sparse_from_arrow(table: pa.Table, width: int, copy: bool = True) -> sparse.csr_array:
+    """Without a copy it is read-only, and scipy sorts some matrices in place."""
+    columns, values = (_in_one_piece(table[name]) for name in ("columns", "values"))
     offsets = offsets_of(columns.value_lengths().to_numpy())
     parts = (values.flatten().to_numpy(), columns.flatten().to_numpy(), offsets)
-    return sparse.csr_array(parts, shape=(len(table), width), copy=True)
+    return sparse.csr_array(parts, shape=(len(table), width), copy=copy)
+
+
+def _in_one_piece(column: pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks` copies even a lone chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()

@@ -21,6 +21,7 @@ _QUOTED_LINE = (
     r"(?m)^[ \t]*(?:[A-Z]{2,4}|[|:]+ ?)?>.*$"
     r"|^(?:(?:On .*\d|In article ).*\n?|.*@).*(?:wrote|writes):[ \t\r]*$"
 )
+_MAY_QUOTE_OR_SIGN = r"[\n>]|wrote:|writes:"
 _UNQUOTED_LINE = r"(?m)^(?:[^>\n]*|[^>\n]{8}.*)$\n?"
 _EARLIER_MESSAGE = r"(?i)\n[ \t]*(?:-+ ?Original Message ?-+|From: .*\n(?:Sent|Date): .*\nTo: .*)"
 _SIGN_OFF = r"(?:(?:best|kind|warm) (?:regards|wishes)|regards|(?:yours )?sincerely|cheers|best"
@@ -117,14 +118,13 @@ class Trimmer:
         if self.boilerplate:
             # First, since a footer hides the signature above it.
             texts = _remove("|".join(map(re.escape, self.boilerplate)), texts)
-        messages = pc.split_pattern_regex(texts, _EARLIER_MESSAGE, max_splits=1)
-        latest, earlier = pc.list_element(messages, 0), pc.list_slice(messages, 1)
-        own = _unsigned(_remove(_QUOTED_LINE, latest))
-        quoted = _joined(_remove(_UNQUOTED_LINE, latest), pc.binary_join(earlier, _NOTHING))
-        # A text that is all quotation is passed on as its writer's own.
-        has_own = pc.match_substring_regex(own, r"\pL")
-        own = pc.utf8_trim_whitespace(pc.if_else(has_own, own, texts))
-        return Parts(own, pc.if_else(has_own, quoted, _NOTHING))
+        # Most short texts are one plain line, and the patterns below are slow.
+        is_mail = pc.match_substring_regex(texts, _MAY_QUOTE_OR_SIGN)
+        own, quoted = _own_and_quoted(texts.filter(is_mail))
+        return Parts(
+            pc.utf8_trim_whitespace(pc.replace_with_mask(texts, is_mail, own)),
+            pc.replace_with_mask(pa.repeat(_NOTHING, len(texts)), is_mail, quoted),
+        )
 
     def to_table(self) -> pa.Table:
         return pa.table({"sentence": pa.array(self.boilerplate, pa.string())})
@@ -132,6 +132,16 @@ class Trimmer:
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
         return cls(tuple(table["sentence"].to_pylist()))
+
+
+def _own_and_quoted(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
+    messages = pc.split_pattern_regex(texts, _EARLIER_MESSAGE, max_splits=1)
+    latest, earlier = pc.list_element(messages, 0), pc.list_slice(messages, 1)
+    own = _unsigned(_remove(_QUOTED_LINE, latest))
+    quoted = _joined(_remove(_UNQUOTED_LINE, latest), pc.binary_join(earlier, _NOTHING))
+    # A text that is all quotation is passed on as its writer's own.
+    has_own = pc.match_substring_regex(own, r"\pL")
+    return pc.if_else(has_own, own, texts), pc.if_else(has_own, quoted, _NOTHING)
 
 
 def _words(sentences: Iterable[str]) -> int:

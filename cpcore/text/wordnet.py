@@ -4,12 +4,13 @@ import io
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import nltk
 from nltk.corpus.reader.wordnet import Lemma, Synset, WordNetCorpusReader, WordNetError
 
+from cpcore.memory import unloadable
 from cpcore.spec.wordnet_folder import wordnet_folder
 
 __all__ = ["Lemma", "Synset", "WordNet", "load_wordnet", "part_of_speech"]
@@ -87,6 +88,6 @@ def part_of_speech(sense: Synset) -> str:
     return "a" if sense.pos() == "s" else str(sense.pos())
 
 
-@cache
+@unloadable
 def load_wordnet(folder: str | None) -> WordNet:
     return WordNet(wordnet_folder(folder))

@@ -14,6 +14,7 @@ from cpcore.learn.signals import Witnesses
 from cpcore.learn.space import Space
 from cpcore.learn.teacher import Teacher
 from cpcore.learn.views import Views
+from cpcore.memory import unload
 from cpcore.model.rarity import rarest_readable, rarity
 from cpcore.model.student import Student
 from cpcore.model.thresholds import Thresholds
@@ -23,7 +24,7 @@ from cpcore.pipeline.store import Output
 from cpcore.pipeline.training_data import training_data, with_answers
 from cpcore.text.arrays import weigh
 
-# The share of texts whose words are not rare enough for a check. Long ones cost more to encode.
+# The share of texts whose words are not rare enough for a check. Long or many cost more to encode.
 _USUAL_IF_SHORT, _USUAL_IF_LONG = 0.95, 0.995
 
 
@@ -39,18 +40,21 @@ def views(given: Artifacts, _shard: Shard) -> Output:
 
 def learn(given: Artifacts, _shard: Shard) -> Output:
     data, answers = with_answers(training_data(given), given)
-    witnesses = witnesses_of(given, data)
+    if data.is_large:
+        given.forget("context", "engine")
+        unload()  # A fit's memory peaks here, and WordNet and the judge have done their part.
+    witnesses, ids = witnesses_of(given, data), np.array([x.id for x in given.job.taxonomy.topics])
     labels = Teacher.from_names(witnesses).label(answers)
+    findings: dict[str, object] = {
+        "unsupported": ids[unsupported(witnesses, labels, answers)].tolist(),
+        "doubted": ids[doubted(witnesses, labels)].tolist(),
+    }
+    del witnesses
     student = _with_reach(distil(data, labels, answers, given.settings.seed), given, data)
     held_out, right = held_out_labels(labels.held_out, given.job.examples, given.job.taxonomy)
     has_basis = bool(data.embeddings) and data.categories > 1
     accuracy = accuracy_of(labels, given.job.examples, right, has_basis)
-    ids = np.array([topic.id for topic in given.job.taxonomy.topics])
-    findings = {
-        "accuracy": accuracy and asdict(accuracy),
-        "unsupported": ids[unsupported(witnesses, labels, answers)].tolist(),
-        "doubted": ids[doubted(witnesses, labels)].tolist(),
-    }
+    findings["accuracy"] = accuracy and asdict(accuracy)
     yield "findings", pa.table({"json": [json.dumps(findings)]})
     yield "held_out", held_out
     if given.settings.multi_label:
@@ -75,7 +79,8 @@ def witnesses_of(given: Artifacts, data: TrainingData) -> Witnesses:
 
 def _with_reach(student: Student, given: Artifacts, data: TrainingData) -> Student:
     if cascade := student.cascade:
-        share = _USUAL_IF_SHORT + (_USUAL_IF_LONG - _USUAL_IF_SHORT) * data.fullness
+        cost = max(data.fullness, data.is_large)
+        share = _USUAL_IF_SHORT + (_USUAL_IF_LONG - _USUAL_IF_SHORT) * cost
         usual = float(np.quantile(rarity(given.corpus, data.idf), share))
         student = replace(student, cascade=replace(cascade, rare_above=usual))
     # Another encoder may well read languages that the corpus lacks.
