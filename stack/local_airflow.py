@@ -46,8 +46,9 @@ class LocalAirflow:
             "API__BASE_URL": self.url,
             "API__SECRET_KEY": self._secret("api"),
             "API_AUTH__JWT_SECRET": self._secret("jwt", 64),
-            # The default adds up to 5 s to each task.
+            # The defaults add up to 5 s and 1 s to each task.
             "WORKERS__MIN_HEARTBEAT_INTERVAL": 1,
+            "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.25,
         }
         self.environment = {
             "AIRFLOW_HOME": str(self.home),

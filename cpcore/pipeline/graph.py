@@ -111,7 +111,9 @@ STAGES = (
         _DRAWS,
     ),
     Stage("mine", "mining", "Mine rules", "priors", (*_LISTED, "rules"), (*_DRAWS, "mined_rules")),
-    Stage("evidence", "first_step", "Validate matches", "views", _CONTEXT, _FITTING, True, _TAUGHT),
+    Stage(
+        "evidence", "first_step", "Validate matches", "views", _CONTEXT, _FITTING, presets=_TAUGHT
+    ),
     Stage(
         "views",
         "second_step",

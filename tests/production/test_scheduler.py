@@ -255,7 +255,7 @@ def test_a_run_can_read_harvest_and_write_on_a_server(site, search, index, frame
     assert set(search.versions(index).values()) == {2}
     skipped = {t["task_id"] for t in site.api.tasks("cpcore_run", run) if t["state"] == "skipped"}
     assert skipped == {
-        *(f"views.{each}" for each in ("evidence", "encode", "views", "judge")),
+        *(f"views.{each}" for each in ("encode", "views", "judge")),
         "evaluate.evaluate",
     }
 

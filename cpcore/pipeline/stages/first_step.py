@@ -25,12 +25,6 @@ def priors(given: Artifacts, _shard: Shard) -> Output:
     yield "rules", rules_with_priors(rules, judges, given.corpus, paper, seed)
 
 
-def evidence(given: Artifacts, shard: Shard) -> Output:
-    own = shard.span(given.taught(given.settings.preset))
-    yield (
-        "evidence",
-        given.context.evidence(
-            given.corpus,
-            lambda document, _category: (own.start <= document) & (document < own.stop),
-        ),
-    )
+def evidence(given: Artifacts, _shard: Shard) -> Output:
+    taught = given.taught(given.settings.preset)
+    yield "evidence", given.context.evidence(given.corpus, lambda document, _: document < taught)
