@@ -59,12 +59,15 @@ def test_several_text_columns_are_joined(runs):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_chances_sum_to_one_and_follow_classes(models, frame, preset):
     model, texts = models[preset], [*frame["text"][:200], ""]
-    chances, table = model.predict_proba(texts), model.classify(texts)
+    probabilities, table = model.predict_proba(texts), model.classify(texts)
     known = table["best"].notna().to_numpy()
-    assert chances.sum(axis=1) == pytest.approx(1)
-    assert model.classes_[chances.argmax(axis=1)][known].tolist() == table["best"][known].tolist()
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+    assert (
+        model.classes_[probabilities.argmax(axis=1)][known].tolist()
+        == table["best"][known].tolist()
+    )
     # The score also allows for fitting no category.
-    surplus = chances.max(axis=1)[known] - table["score"][known]
+    surplus = probabilities.max(axis=1)[known] - table["score"][known]
     assert surplus.min() > -1e-6
     assert surplus.median() < 0.05
 
@@ -202,5 +205,5 @@ def test_one_category_on_a_corpus_is_yes_or_no(frame, preset):
 @pytest.mark.parametrize("names", [["magento"], ["magento", "drupal"]])
 @pytest.mark.parametrize("texts", [["!" * size for size in range(1, 200)], ["the"] * 3])
 def test_a_corpus_with_nothing_to_learn_gives_defined_answers(preset, names, texts):
-    chances = NameClassifier(names, preset=preset).fit(texts).predict_proba(texts)
-    assert ((chances >= 0) & (chances <= 1)).all()
+    probabilities = NameClassifier(names, preset=preset).fit(texts).predict_proba(texts)
+    assert ((probabilities >= 0) & (probabilities <= 1)).all()

@@ -133,9 +133,9 @@ def test_a_catch_all_receives_what_fits_none_and_is_never_learned(fit, frame, mo
     id_ = other if isinstance(other, str) else other["name"]
     plain = models["default"].predict(texts)
     assert model.predict(texts).tolist() == [label or id_ for label in plain[:-1]] + [""]
-    chances = model.predict_proba(texts)
-    assert chances.sum(axis=1) == pytest.approx(1)
-    assert model.classes_[chances[0].argmax()] == id_
+    probabilities = model.predict_proba(texts)
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+    assert model.classes_[probabilities[0].argmax()] == id_
 
 
 @pytest.mark.parametrize("preset", ["default", "lexical", "paper"])
@@ -144,10 +144,10 @@ def test_several_labels_are_given_only_to_texts_with_several_topics(fit, frame, 
     both = "a flowering shrub or tree, a plant; a city and port, the capital of a region, a place"
     shrub, mixed, empty = model.predict([SHRUB, both, ""])
     assert (shrub, set(mixed), empty) == (["plant"], {"plant", "location"}, [])
-    table, chances = model.classify(frame), model.predict_proba(frame)
+    table, probabilities = model.classify(frame), model.predict_proba(frame)
     assert table["labels"].str[0].fillna("").tolist() == table["label"].fillna("").tolist()
     assert table["labels"].map(len).mean() < 1.2
-    for labels, row in zip(table["labels"], chances, strict=True):
+    for labels, row in zip(table["labels"], probabilities, strict=True):
         assert set(labels[1:]) <= set(model.classes_[row > 0.5]) <= set(labels)
 
 
@@ -217,8 +217,8 @@ TREE = [
 
 def test_a_nested_catch_all_receives_only_what_belongs_under_its_parent():
     decider = Decider(Taxonomy(load_categories(TREE)))
-    chances = np.array([[0.1, 0.5, 0.4], [0.5, 0.3, 0.2]])  # loans, lost, new
-    decided = decider.decide(chances, np.full(2, 0.9), np.zeros(2, bool), 0)
+    probabilities = np.array([[0.1, 0.5, 0.4], [0.5, 0.3, 0.2]])  # loans, lost, new
+    decided = decider.decide(probabilities, np.full(2, 0.9), np.zeros(2, bool), 0)
     assert [decider.ids[number] for number in decided.label] == ["cards/Other", "Other"]
 
 
@@ -229,8 +229,8 @@ def test_a_nested_catch_all_receives_only_what_belongs_under_its_parent():
 )
 def test_a_label_is_on_the_path_of_best_and_as_sure_as_was_asked(odds, outside, least):
     taxonomy = Taxonomy(load_categories(TREE))
-    decider, chances = Decider(taxonomy), np.array([odds]) / sum(odds)
-    decided = decider.decide(chances, np.array([outside]), np.array([outside < 0.5]), least)
+    decider, probabilities = Decider(taxonomy), np.array([odds]) / sum(odds)
+    decided = decider.decide(probabilities, np.array([outside]), np.array([outside < 0.5]), least)
     assert decided.probabilities.sum() == pytest.approx(1)
     if decided.label[0] < 0:
         assert decided.score[0] < least

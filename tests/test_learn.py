@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import softmax
 
+from cpcore.learn import linear_models
 from cpcore.learn.calibration import inverse_temperature
 from cpcore.learn.data import Answers, Embeddings, TrainingData
 from cpcore.learn.distil import distil
@@ -20,7 +21,7 @@ from cpcore.learn.signals import Witnesses
 from cpcore.learn.space import Space
 from cpcore.learn.teacher import Teacher
 from cpcore.learn.views import Views
-from cpcore.text.arrays import idf_of, unit_rows, weigh
+from cpcore.text.arrays import count_pairs, idf_of, unit_rows, weigh
 
 TERMS, WIDTH = 60, 24
 PENALTIES = Penalties(views=4, bias=1, linear=0.2)
@@ -190,3 +191,22 @@ def test_the_student_labels_texts_that_it_never_saw(made):
 def test_any_size_of_corpus_and_list_gives_finite_logits(size, named, seed):
     data, _ = corpus(size, topics=4, named=named, seed=seed)
     assert np.isfinite(student_logits(data, data)).all()
+
+
+def test_very_many_categories_are_learned_in_groups_about_as_well_as_together(monkeypatch):
+    random, count = np.random.default_rng(0), 60
+    labels = np.arange(4_000) % count
+    own = labels[:, None] * 10 + random.integers(0, 25, (len(labels), 3))
+    words = np.hstack([own, random.integers(0, 700, (len(labels), 6))])
+    counts = count_pairs(np.repeat(np.arange(len(labels)), 9), words.ravel(), (len(labels), 700))
+    features, seen = weigh(counts, np.ones(700, np.float32)), np.arange(len(labels)) < 3_000
+    targets = linear_models.Targets(labels, 1.0 * seen, np.zeros(len(labels)), np.ones(len(labels)))
+
+    def accuracy():
+        logits = linear_models.on_terms(targets, features, 0).logits(features[~seen])
+        return np.mean(logits[:, :-1].argmax(axis=1) == labels[~seen])
+
+    together = accuracy()
+    monkeypatch.setattr(linear_models, "_MOST_TOGETHER", 10)
+    monkeypatch.setattr(linear_models, "_GROUP", 7)
+    assert accuracy() > together - 0.02 > 0.5

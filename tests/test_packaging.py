@@ -67,3 +67,7 @@ def test_an_installed_copy_runs_the_main_job(runs, documents, origin, tmp_path):
     )
     expected = pd.read_parquet(runs["default"] / "predictions.parquet")
     assert pd.read_parquet(tmp_path / "out/predictions.parquet").equals(expected)
+    pages = ["workbench/static/answer.js", "report/templates/workbench.html.jinja"]
+    plugin = ["pages/static/audit.js", "pages/templates/job.html.jinja"]
+    assert all((site / "cpcore" / name).is_file() for name in pages)
+    assert all((site / "cpcore_airflow" / name).is_file() for name in plugin)

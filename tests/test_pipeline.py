@@ -14,10 +14,13 @@ from cpcore.io.examples import Example
 from cpcore.pipeline.artifacts import Artifacts
 from cpcore.pipeline.graph import STAGES, stages_for
 from cpcore.pipeline.job import Job, Shard
+from cpcore.pipeline.recipe import Recipe
 from cpcore.pipeline.runner import run_shard, run_stages, stage_function, stage_key
 from cpcore.pipeline.store import Store
 from cpcore.spec.settings import Limits, Preset, Settings
+from cpcore.spec.sources import SourceSpec
 from cpcore.spec.wordnet_folder import wordnet_folder
+from cpcore_airflow.commands import run as dag_run
 from tests.conftest import CATEGORIES, PRESETS, contents, run
 
 
@@ -159,3 +162,18 @@ def test_the_fit_is_capped_and_every_document_is_still_labelled_in_order(job, fr
     assert len(batches) > 2
     ids = [id_ for batch in batches for id_ in batch["id"].to_pylist()]
     assert ids == list(map(str, range(len(texts))))
+
+
+def test_a_dag_run_clears_no_artifact_that_an_overlapping_run_needs(frame, tmp_path):
+    def start(path):
+        recipe = Recipe(str(CATEGORIES), Settings(Preset.PAPER))
+        return dag_run.start(SourceSpec(path=str(path)), recipe, None, 1, out, None, None)[0]
+
+    out = str(tmp_path / "out")
+    frame[:100].to_parquet(few := tmp_path / "few.parquet")
+    frame[:150].to_parquet(more := tmp_path / "more.parquet")
+    first, second = start(few), start(more)
+    dag_run.publish(first, None)
+    dag_run.publish(second, None)
+    assert len(list((tmp_path / "out/work/ingest").iterdir())) == 1
+    assert "150 documents" in (tmp_path / "out/report.html").read_text()

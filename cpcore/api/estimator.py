@@ -143,8 +143,8 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_predict(self, X: Any, y: Any = None) -> NDArray[Any]:
         """`fit` and then `predict`, but faster, since no text is encoded twice."""
-        with self._fitting(X, "predict") as given:
-            return self._labels(given["predict"].batches("predictions"))
+        with self._fitting(X, "predict") as artifacts:
+            return self._labels(artifacts["predict"].batches("predictions"))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each text's label, or `no_label_`. With `multi_label`, a list of labels for each."""
@@ -242,12 +242,12 @@ class NameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         job = self._job(X)
         with TemporaryDirectory(prefix="cpcore-") as scratch:
             store = Store(os.fspath(self.work_dir or scratch))
-            given = run_stages(tuned(job, store), store, last)
-            for note in given.model.about.notes:
+            artifacts = run_stages(tuned(job, store), store, last)
+            for note in artifacts.model.about.notes:
                 warnings.warn(note, Note, stacklevel=4)
-            about = replace(given.model.about, integer_ids=_has_integer_ids(self.categories))
-            self._adopt(replace(given.model, about=about))
-            yield given
+            about = replace(artifacts.model.about, integer_ids=_has_integer_ids(self.categories))
+            self._adopt(replace(artifacts.model, about=about))
+            yield artifacts
 
     def _job(self, X: Any) -> Job:
         settings = Settings(

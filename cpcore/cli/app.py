@@ -10,8 +10,9 @@ import typer
 
 import cpcore
 from cpcore.cli import doctor, generality, measuring, options, research, review, starting
+from cpcore.cli.groups import FitOptions, SourceOptions, with_groups
 from cpcore.spec.locations import is_url
-from cpcore.spec.settings import Preset, Settings, TableFormat
+from cpcore.spec.settings import TableFormat
 
 if TYPE_CHECKING:
     from cpcore.elastic.source import IndexSource
@@ -43,29 +44,13 @@ def _root(
 
 
 @app.command()
+@with_groups
 def run(
-    documents: options.Documents,
-    categories: options.Categories,
+    reading: SourceOptions,
+    fitting: FitOptions,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="Folder for the model, predictions and report.")
     ],
-    preset: options.PresetChoice = Preset.DEFAULT,
-    multi_label: options.MultiLabel = False,
-    min_score: options.MinScore = None,
-    examples: options.Examples = None,
-    rules: options.Rules = None,
-    encoder: options.Encoder = None,
-    language: options.Language = None,
-    text_column: options.TextColumns = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    seed: options.Seed = 0,
-    wordnet: options.WordNet = None,
-    work_dir: options.WorkDir = None,
-    shards: options.Shards = options.DEFAULT_SHARDS,
-    query: options.Query = None,
-    engine: options.Engine = None,
     sink: options.Sink = None,
     sink_field: options.SinkField = "cpcore",
     also_as: Annotated[
@@ -81,7 +66,7 @@ def run(
     """Learn from the documents, label them all and write a report."""
     from cpcore.cli import display, inputs
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    source = reading.open()
     from cpcore.io.stamps import Stamp
     from cpcore.io.storage import Folder
     from cpcore.io.writers import check_table_size
@@ -93,69 +78,51 @@ def run(
     kept = inputs.kept_from(source, keep_columns)
     if label_column:
         publish.find_gold(source, label_column)
-    settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
-    job = inputs.open_job(source, categories, examples, rules, settings, engine)
+    job = fitting.job(source)
     target = inputs.open_sink(sink, sink_field, source)
     source = inputs.with_sinks_ids(source, target)
     job = replace(job, documents=source)
-    with folder.held(*inputs.paths_of(source, categories, examples, *rules or [])):
-        work = work_dir or str(out.absolute() / "work")
+    with folder.held(*inputs.paths_of(source, *fitting.files)):
+        work = fitting.work_dir or str(out.absolute() / "work")
         if also_as is TableFormat.EXCEL:
-            read = _run_job(job, source, work, shards, "ingest")["ingest"]
+            read = _run_job(job, source, work, fitting.shards, "ingest")["ingest"]
             check_table_size(folder.predictions, read.rows("documents"))
-        given = _run_job(job, source, work, shards, "report")
-        folder.publish(given, publish.against_gold(given, source, label_column), kept)
+        artifacts = _run_job(job, source, work, fitting.shards, "report")
+        folder.publish(artifacts, publish.against_gold(artifacts, source, label_column), kept)
         stamp = Stamp.from_now(model_version(folder.model))
-        if not work_dir:  # Other runs may share one that the user named.
-            Store(work).keep_only(given.finished.values())
-    display.show_lines(publish.input_notes(given))
-    display.show_summary(summary := publish.summary_of(given))
-    display.show_model(given.model.about, summary.notes)
-    display.show_suggestions(publish.overview_of(given)["suggestions"])
+        if not fitting.work_dir:  # Other runs may share one that the user named.
+            Store(work).keep_only(artifacts.finished.values())
+    display.show_lines(publish.input_notes(artifacts))
+    display.show_summary(summary := publish.summary_of(artifacts))
+    display.show_model(artifacts.model.about, summary.notes)
+    display.show_suggestions(publish.overview_of(artifacts)["suggestions"])
     display.show_paths(predictions=folder.predictions, report=folder.report, model=folder.model)
     display.show_outdated(folder.outdated)
     if target:
-        display.show_ledger(publish.write_labels(given, target, stamp, Folder(str(out))))
+        display.show_ledger(publish.write_labels(artifacts, target, stamp, Folder(str(out))))
 
 
 @app.command()
+@with_groups
 def fit(
-    documents: options.Documents,
-    categories: options.Categories,
+    reading: SourceOptions,
+    fitting: FitOptions,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="Folder for the model.")],
-    preset: options.PresetChoice = Preset.DEFAULT,
-    multi_label: options.MultiLabel = False,
-    min_score: options.MinScore = None,
-    examples: options.Examples = None,
-    rules: options.Rules = None,
-    encoder: options.Encoder = None,
-    language: options.Language = None,
-    text_column: options.TextColumns = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    seed: options.Seed = 0,
-    wordnet: options.WordNet = None,
-    work_dir: options.WorkDir = None,
-    shards: options.Shards = options.DEFAULT_SHARDS,
-    query: options.Query = None,
-    engine: options.Engine = None,
 ) -> None:
     """Learn from the documents and save the model."""
     from cpcore.cli import display, inputs
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    source = reading.open()
     from cpcore.io.outputs import check_output
     from cpcore.model.storage import check_model_path, save_model
     from cpcore.pipeline.publish import input_notes
 
-    check_output(out, *inputs.paths_of(source, categories, examples, work_dir, *rules or []))
+    check_output(out, *inputs.paths_of(source, fitting.work_dir, *fitting.files))
     check_model_path(out)
-    settings = Settings(preset, seed, wordnet, encoder, language, multi_label, min_score or 0)
-    job = inputs.open_job(source, categories, examples, rules, settings, engine)
+    job = fitting.job(source)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
-        given = _run_job(job, source, work_dir or scratch, shards, "model")
-        model, notes = given.model, input_notes(given)
+        artifacts = _run_job(job, source, fitting.work_dir or scratch, fitting.shards, "model")
+        model, notes = artifacts.model, input_notes(artifacts)
     save_model(model, out)
     display.show_lines(notes)
     display.show_rules(model)
@@ -164,25 +131,21 @@ def fit(
 
 
 @app.command()
+@with_groups
 def predict(
     model: options.Model,
-    documents: options.Documents,
+    reading: SourceOptions,
     out: options.TableOut,
     keep_columns: options.KeepColumns = False,
     min_score: options.MinScore = None,
-    text_column: options.TextColumns = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    query: options.Query = None,
     sink: options.Sink = None,
     sink_field: options.SinkField = "cpcore",
 ) -> None:
     """Label documents with a saved model, in a stream."""
-    from cpcore.cli import display, inputs
+    from cpcore.cli import display
     from cpcore.cli.streaming import predict_stream
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    source = reading.open()
     summary, ledger = predict_stream(model, min_score, source, out, keep_columns, sink, sink_field)
     display.show_account(source)
     display.show_summary(summary)
@@ -215,9 +178,11 @@ def download(encoder: options.Encoder = None, language: options.Language = None)
     from cpcore.neural import files
     from cpcore.neural.encoder import load_encoder
     from cpcore.neural.judge import load_judge
+    from cpcore.text.analysers import analyser_for
     from cpcore.text.languages import ENGLISH, language_code
 
-    # Loading a network also builds its graph, into the cache.
+    # Loading an analyser or a network also builds its tables or its graph, into the cache.
+    analyser_for(language)
     load_encoder(spec := files.find_encoder(encoder, language_code(language)))
     typer.echo(f"The encoder {spec.repository} is in {files.download(spec)}")
     if language_code(language) == ENGLISH:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cpcore.cli import options
+from cpcore.cli.groups import SourceOptions, with_groups
 from cpcore.spec.errors import InputError
 from cpcore.spec.generality import OVERLAP, Measure, SummarySettings
 from cpcore.spec.settings import Preset
@@ -16,8 +17,9 @@ app = typer.Typer()
 
 
 @app.command()
+@with_groups
 def summarize(
-    documents: options.Documents,
+    reading: SourceOptions,
     out: options.TableOut,
     group_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="Cluster each of its values apart.")
@@ -36,11 +38,6 @@ def summarize(
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="Such as de.  [default: guessed]")
     ] = None,
-    text_column: options.TextColumns = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    query: options.Query = None,
     top: Annotated[int | None, typer.Option(min=1, help="Only the query's best hits.")] = None,
 ) -> None:
     """Cluster short texts, label each cluster, and pick the text that sums it up."""
@@ -50,17 +47,17 @@ def summarize(
     from cpcore.generality.summaries import groups_of, in_input_order, summarize_group
     from cpcore.report.clusters import check_outputs, write_outputs
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    source = reading.open()
     if isinstance(source, IndexSource):
         source = replace(source, best=top)
     elif top:
-        raise InputError(f"--top needs an index, and {documents} is a path. Leave it out.")
+        raise InputError(f"--top needs an index, and {source} is a path. Leave it out.")
     check_outputs(out, html, *inputs.paths_of(source))
     settings = SummarySettings(preset, encoder, language, tuple(ban or []))
     texts, parts = read_texts(source, group_column, cluster_column), []
     with progress.counter("Summarize", len(texts)) as advance:
         for group in groups_of(texts):
-            parts.append(summarize_group(group, settings, query_words(query)))
+            parts.append(summarize_group(group, settings, query_words(reading.query)))
             advance(len(group))
     write_outputs(texts, summaries := in_input_order(parts), out, html)
     research_display.show_clusters(texts, summaries)
@@ -108,7 +105,7 @@ def count(
     from cpcore.io.outputs import check_output
 
     sources = [
-        inputs.open_source(each, text_column, None, encoding, separator, None) for each in documents
+        inputs.open_source(each, text_column, None, encoding, separator) for each in documents
     ]
     check_output(out, *(path for source in sources for path in inputs.paths_of(source)))
     save_counts(count_documents(sources), out)

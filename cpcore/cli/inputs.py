@@ -16,11 +16,8 @@ from cpcore.io.examples import DRAWN, SUGGESTED
 from cpcore.io.folders import is_glob, list_files
 from cpcore.io.formats import is_table, read_rows
 from cpcore.io.storage import local_copy
-from cpcore.pipeline.job import Job
-from cpcore.pipeline.recipe import Recipe
 from cpcore.spec.decoding import Dialect
 from cpcore.spec.errors import InputError
-from cpcore.spec.settings import Settings
 
 if TYPE_CHECKING:
     from cpcore.generality.counts import Counts
@@ -30,13 +27,13 @@ IN_PLACE = "source"
 
 def open_source(
     documents: str,
-    text_columns: list[str] | None,
-    id_column: str | None,
-    encoding: str | None,
-    separator: str | None,
-    query: str | None,
+    text_column: list[str] | None = None,
+    id_column: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    query: str | None = None,
 ) -> FileSource | IndexSource:
-    columns = tuple(text_columns or ["text"])
+    columns = tuple(text_column or ["text"])
     if is_server_url(documents):
         address, index = parse_server_url(documents)
         return IndexSource(Server(address), index, columns, id_column, query)
@@ -74,24 +71,10 @@ def paths_of(source: FileSource | IndexSource, *others: Path | str | None) -> li
     return [each for path in paths for each in (list_files(path) if is_glob(path) else [path])]
 
 
-def open_job(
-    source: FileSource | IndexSource,
-    categories: str,
-    examples: str | None,
-    rules: list[str] | None,
-    settings: Settings,
-    engine: str | None,
-) -> Job:
-    recipe = Recipe(categories, settings, examples or None, rules or (), source.text_columns)
-    return recipe.job(source, open_engine(engine))
-
-
 def open_background(locations: list[str] | None, text_columns: list[str] | None) -> "Counts":
     from cpcore.generality.backgrounds import open_counts
 
-    return open_counts(
-        [open_source(each, text_columns, None, None, None, None) for each in locations or []]
-    )
+    return open_counts([open_source(each, text_columns) for each in locations or []])
 
 
 def open_engine(url: str | None) -> Server | None:

@@ -35,7 +35,7 @@ def evaluate(
     from cpcore.review.audit import Sheet
     from cpcore.review.naming import Naming
 
-    source = inputs.open_source(documents, None, id_column, encoding, separator, None)
+    source = inputs.open_source(documents, None, id_column, encoding, separator)
     naming = Naming.beside(predictions)
     predicted = evaluation.by_id(read_predictions(predictions), naming)
     if path := inputs.sheet_in(source):
@@ -120,7 +120,7 @@ def diff(
     if out:
         others = [Path(each) for each in (audit, documents) if each]
         check_output(out, predictions_in(before), predictions_in(after), *others)
-        source = documents and inputs.open_source(documents, None, None, None, None, None)
+        source = documents and inputs.open_source(documents)
         batches = source.batches() if source else documents_of_run(after, before)
         moved = set(changes.moved["id"].to_pylist())
         rows = (row for batch in batches for row in batch.to_pylist() if row["id"] in moved)

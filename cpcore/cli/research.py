@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from cpcore.cli import options
+from cpcore.cli.groups import SourceOptions, with_groups
 from cpcore.research.variants import PAPER, SEEDS, VARIANTS
 
 app = typer.Typer()
@@ -95,8 +96,9 @@ def wikipedia_rules(
 
 
 @app.command()
+@with_groups
 def search(
-    documents: options.Documents,
+    reading: SourceOptions,
     term: Annotated[str, typer.Argument(help="A word or a phrase.")],
     sense: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Such as outer_space.n.01.")
@@ -105,18 +107,13 @@ def search(
     limit: Annotated[
         int | None, typer.Option(min=1, help="The most hits.  [default: 20; in JSON, all]")
     ] = None,
-    text_column: options.TextColumns = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    query: options.Query = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Find the documents that use a word in one sense."""
-    from cpcore.cli import inputs, research_display
+    from cpcore.cli import research_display
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    source = reading.open()
     from cpcore.api.sense_search import SenseSearch
 
     uses = SenseSearch.of_source(source, seed).search(term, sense or [], context, rejected=True)

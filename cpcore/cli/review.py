@@ -1,36 +1,33 @@
 """The commands that come before a run and after it: check, review and advise."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cpcore.cli import options
+from cpcore.cli.groups import SourceOptions, with_groups
 from cpcore.spec.errors import InputError
 
 app = typer.Typer()
 
 
 @app.command()
+@with_groups
 def check(
-    documents: options.Documents,
+    reading: SourceOptions,
     categories: options.Categories,
     language: options.Language = None,
-    text_column: options.TextColumns = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    query: options.Query = None,
     as_json: options.Json = False,
 ) -> None:
     """Before any fit, show how each name is read, what supports it, and what to fix."""
-    from cpcore.cli import inputs, review_display
+    from cpcore.cli import review_display
     from cpcore.io.category_files import read_categories
     from cpcore.pipeline.recipe import dialect_of
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    source = reading.open()
     listed = read_categories(categories, dialect_of(source))
     from cpcore.review.names import check_names
 
@@ -42,20 +39,16 @@ def check(
 
 
 @app.command()
+@with_groups
 def review(
     model: options.Model,
-    documents: options.Documents,
+    reading: SourceOptions,
     out: options.TableOut,
     rows: Annotated[int, typer.Option(min=1, max=5_000, help="How many to check.")] = 100,
     random: Annotated[
         bool, typer.Option("--random", help="Draw them all at random: an audit.")
     ] = False,
     seed: options.Seed = 0,
-    text_column: options.TextColumns = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    query: options.Query = None,
 ) -> None:
     """Write the documents most worth checking to a sheet, which goes back in as --examples."""
     from cpcore.cli import inputs, terminal
@@ -64,8 +57,8 @@ def review(
     from cpcore.model.storage import load_model
 
     about = (fitted := load_model(model)).about
-    named = (text_column or list(about.columns), id_column or about.id_column)
-    source = inputs.open_source(documents, *named, encoding, separator, query)
+    text, id_ = reading.text_column or list(about.columns), reading.id_column or about.id_column
+    source = replace(reading, text_column=text, id_column=id_).open()
     check_table_path(out)
     check_output(out, model, *inputs.paths_of(source))
     if out.exists():

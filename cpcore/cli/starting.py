@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cpcore.cli import options
+from cpcore.cli.groups import SourceOptions, with_groups
 from cpcore.spec.errors import InputError
 from cpcore.spec.settings import Preset, Settings
 
@@ -14,8 +15,9 @@ app = typer.Typer()
 
 
 @app.command()
+@with_groups
 def discover(
-    documents: options.Documents,
+    reading: SourceOptions,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A new .yaml file.")],
     count: Annotated[
         int | None, typer.Option(min=2, max=200, help="How many categories.  [default: chosen]")
@@ -23,11 +25,6 @@ def discover(
     preset: options.PresetChoice = Preset.DEFAULT,
     encoder: options.Encoder = None,
     language: options.Language = None,
-    text_column: options.TextColumns = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    query: options.Query = None,
     seed: options.Seed = 0,
 ) -> None:
     """Propose a categories file from the documents alone."""
@@ -35,7 +32,7 @@ def discover(
     from cpcore.io.outputs import check_output, replacing
     from cpcore.learn import discovery
 
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, query)
+    source = reading.open()
     check_output(out, *inputs.paths_of(source))
     if out.exists() or out.suffix.lower() not in {".yaml", ".yml"}:
         raise InputError(f"{out} exists, or is no .yaml file. Choose another --out.")
@@ -83,7 +80,7 @@ def workbench(
         from cpcore.workbench.server import serve
     except ModuleNotFoundError as error:
         raise InputError(f"{error}. Run: pip install 'cpcore[workbench]'") from None
-    source = inputs.open_source(documents, text_column, id_column, encoding, separator, None)
+    source = inputs.open_source(documents, text_column, id_column, encoding, separator)
     if not isinstance(source, FileSource):
         raise InputError("The workbench reads files. Export the index to one.")
     for name in (ANSWERS, CATEGORIES, EXPORT, WORK):

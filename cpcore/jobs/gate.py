@@ -22,7 +22,7 @@ from cpcore.review.naming import Naming
 from cpcore.text.arrays import Flags
 
 FEWEST_HELD_OUT, _MOST_HELD_OUT = 30, 1_000
-_CHANCE = 0.1
+_SIGNIFICANCE = 0.1
 
 
 def check_model(
@@ -77,8 +77,8 @@ class _Audit:
         """By a sign test too. A bare limit would refuse half of the models that are as good."""
         new, old = self.new, self.old
         lost, gained = int((old & ~new).sum()), int((new & ~old).sum())
-        chance = sum(comb(lost + gained, n) for n in range(gained + 1)) / 2 ** (lost + gained)
-        is_worse = (lost - gained) / len(new) > most_lost and chance < _CHANCE
+        p_value = sum(comb(lost + gained, n) for n in range(gained + 1)) / 2 ** (lost + gained)
+        is_worse = (lost - gained) / len(new) > most_lost and p_value < _SIGNIFICANCE
         found = f"{new.mean():.1%} (the live model {old.mean():.1%}, on {len(new):,} held-out rows)"
         return Check("audit", found, passed=not is_worse)
 

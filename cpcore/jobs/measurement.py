@@ -18,7 +18,7 @@ from cpcore.text.arrays import Floats
 LATEST_INTERVALS = 2_000  # No measure looks further back.
 ROWS_A_POINT, RECENT_ROWS = 20, 100
 _FALL_ROWS, _BEFORE_FALL_ROWS = 30, 300
-_LEAST_FALL, _CHANCE_OF_A_FALSE_FALL = 0.05, 0.01
+_LEAST_FALL, _SIGNIFICANCE = 0.05, 0.01
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def latest_fall(newest_first: Sequence[Audited]) -> Fall | None:
     if not after or not before or before.accuracy.value - after.accuracy.value < _LEAST_FALL:
         return None
     old, new = ([x for each in own.intervals for x in each.right] for own in (before, after))
-    return Fall(before, after) if _fisher(old, new) < _CHANCE_OF_A_FALSE_FALL else None
+    return Fall(before, after) if _fisher(old, new) < _SIGNIFICANCE else None
 
 
 def _fisher(old: list[bool], new: list[bool]) -> float:

@@ -53,9 +53,9 @@ def start(job: JobSpec, connect: Connect) -> list[Reference]:
 
 def gate(job: JobSpec, reference: Reference, connect: Connect) -> Version | None:
     """The version, if it may go live. None if it already is."""
-    given, registry = run_through("model", reference, connect), Registry(job.folder)
-    model, live, folder = given.model, registry.live(), Folder(reference["folder"])
-    sample = _spread_sample(given["ingest"])
+    artifacts, registry = run_through("model", reference, connect), Registry(job.folder)
+    model, live, folder = artifacts.model, registry.live(), Folder(reference["folder"])
+    sample = _spread_sample(artifacts["ingest"])
     predictions, tally = predict_batch(model, sample).table, Tally()
     tally.add(predictions)
     summary = tally.summary(model.about)

@@ -29,8 +29,8 @@ def distil(data: TrainingData, labels: PseudoLabels, answers: Answers, seed: int
     logits = np.log(labels.probabilities + 1e-6)
     best = logits[:, :-1].argmax(axis=1)
     out_of_scope = np.clip(logits[:, -1] - logits[:, :-1].max(axis=1), -_SURE, _SURE)
-    familiar = prototypes(data.embeddings, best, data.abundance) if data.embeddings else None
-    targets = _targets(data, labels, answers, out_of_scope, familiar)
+    novelty = prototypes(data.embeddings, best, data.abundance) if data.embeddings else None
+    targets = _targets(data, labels, answers, out_of_scope, novelty)
     checked = np.arange(0, data.size, _HELD_OUT_EVERY)
     twice, sample = np.tile(checked, 2), logits[checked, :-1]
     truth = softmax(inverse_temperature(sample, labels.accuracy) * logits[twice, :-1], axis=1)
@@ -40,7 +40,7 @@ def distil(data: TrainingData, labels: PseudoLabels, answers: Answers, seed: int
         return calibrate(margins[rows], right[rows], out_of_scope[twice][rows])
 
     terms, by_terms = _learn_from_terms(data, targets, checked, seed)
-    if not (data.embeddings and familiar):
+    if not (data.embeddings and novelty):
         return Student(data.idf, terms.scaled(*calibration(by_terms, slice(None))), None)
     unseen = by_terms[: len(checked)]
     share = _unsure_share(data, unseen, best[checked], out_of_scope[checked] > 0)
@@ -55,7 +55,7 @@ def distil(data: TrainingData, labels: PseudoLabels, answers: Answers, seed: int
     sparse_share = (joint_scale / scale).astype(np.float32)
     cascade = Cascade(
         head.scaled(joint_scale * balance, joint_shift - sparse_share * shift),
-        familiar,
+        novelty,
         float(np.quantile(margin(scale * unseen + shift), share)) if share < 1 else np.inf,
         sparse_share,
         rare_above=np.inf,
@@ -68,15 +68,15 @@ def _targets(
     labels: PseudoLabels,
     answers: Answers,
     out_of_scope: Floats,
-    familiar: Linear | None,
+    novelty: Linear | None,
 ) -> Targets:
     """The documents and then the names, so that a category with no documents is learned too."""
     probabilities, names = labels.probabilities[:, :-1], np.arange(data.categories)
     best = probabilities.argmax(axis=1)
     weights = probabilities.max(axis=1) - np.median(probabilities, axis=1) * (len(names) > 1)
-    if data.embeddings and familiar:
+    if data.embeddings and novelty:
         # The student should stay unsure of a novel text, so that the encoder gets to see it.
-        likeness = (data.embeddings.documents @ familiar.weights + familiar.bias).max(axis=1)
+        likeness = (data.embeddings.documents @ novelty.weights + novelty.bias).max(axis=1)
         weights = weights * expit(likeness - 2)
     surest = np.full(len(names), 0.1)
     np.maximum.at(surest, best, weights)

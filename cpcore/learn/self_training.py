@@ -45,7 +45,7 @@ def propagate(
         scores = scores + skew * _PRIOR * (by_matches + by_shares)
         own = softmax(scores / _TEMPERATURE, axis=1)
         own[rows] = known
-        mixed = space.spread(own)
+        mixed = space.spread_labels(own)
         mixed[rows] = known
         return mixed
 

@@ -64,11 +64,11 @@ class Witnesses:
         trust = data.abundance * data.size / (data.size + _FEW_TEXTS)
 
         def own(scores: Floats) -> Floats:
-            return np.asarray(space.spread(scores)[np.arange(data.size), best])
+            return np.asarray(space.spread_labels(scores)[np.arange(data.size), best])
 
         def shortfall(values: Floats) -> Floats:
             gaps = _edge_of_core(values, best) - values
-            return np.asarray(trust * space.spread(gaps[:, None], _WIDE)[:, 0])
+            return np.asarray(trust * space.spread_labels(gaps[:, None], _WIDE)[:, 0])
 
         nearness, mentions = own(name_cosines(space)), own((data.validated > 0).astype(np.float32))
         clarity = np.sum([x / (x.std() + 1e-6) for x in (nearness, np.log(mentions + 0.03))], 0)
@@ -88,8 +88,8 @@ class Witnesses:
         """With no rival: does a document mention it, or resemble those that do?"""
         space, data = self.space, self.space.data
         mentioned = (data.validated > 0).astype(np.float32)
-        nearby = space.spread(mentioned)
-        likeness = space.spread(space.centroid_cosines(mentioned * nearby**2))
+        nearby = space.spread_labels(mentioned)
+        likeness = space.spread_labels(space.centroid_cosines(mentioned * nearby**2))
         signals = {
             "bias": np.ones_like(mentioned),
             "mentioned": mentioned,

@@ -75,7 +75,7 @@ class Space:
         centroids = unit_rows(np.sum(sums, axis=0))
         return np.vstack(on_all_cores(lambda rows: features[rows] @ centroids.T, parts))
 
-    def spread(self, values: Floats, reach: float = _FROM_NEIGHBOURS) -> Floats:
+    def spread_labels(self, values: Floats, reach: float = _FROM_NEIGHBOURS) -> Floats:
         """Label spreading: mix each document's row with those of its neighbourhood."""
         graph = self._graph
 

@@ -144,7 +144,7 @@ def category_logits(witnesses: Witnesses, signals: Signals, weights: dict[str, f
 
 def _with_neighbours(space: Space, logits: Floats, answers: Answers | None = None) -> Floats:
     own = softmax(logits, axis=1)
-    nearby = smoothed_log(space.spread(_held(own, answers) if answers else own))
+    nearby = smoothed_log(space.spread_labels(_held(own, answers) if answers else own))
     return (1 - _SPREAD) * logits + _SPREAD * nearby
 
 

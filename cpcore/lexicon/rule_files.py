@@ -115,8 +115,8 @@ def _of_user(path: Path, taxonomy: Taxonomy, dialect: Dialect) -> Iterator[Liste
 
 
 def _rows(path: Path, dialect: Dialect) -> Iterator[tuple[str, str, str]]:
-    mend = "A table of rules has the columns `term` and `category`."
-    rows = read_rows(path, Columns(dict.fromkeys(("term", "category"), mend)), dialect)
+    fix = "A table of rules has the columns `term` and `category`."
+    rows = read_rows(path, Columns(dict.fromkeys(("term", "category"), fix)), dialect)
     for number, row in enumerate(rows, start=1):
         words, category = (" ".join(as_text(row[name]).split()) for name in ("term", "category"))
         if words or category:

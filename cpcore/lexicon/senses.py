@@ -40,8 +40,8 @@ def choose_senses(mentions: Sequence[Mention], thesaurus: Thesaurus) -> dict[Men
     for mention, found in candidates.items():
         profile = profiles[mention.category]
         profile[lemma_of(mention.unit.term)] += 1
-        for sense, chance in found.items():
-            profile.update(dict.fromkeys(signatures[sense], chance / 2))
+        for sense, probability in found.items():
+            profile.update(dict.fromkeys(signatures[sense], probability / 2))
     everyone: Counter[str] = Counter()
     for profile in profiles.values():
         everyone.update(profile)
@@ -72,7 +72,7 @@ def choose_senses(mentions: Sequence[Mention], thesaurus: Thesaurus) -> dict[Men
     return chosen
 
 
-def sense_chances(name: str, thesaurus: Thesaurus) -> dict[Synset, float]:
+def sense_probabilities(name: str, thesaurus: Thesaurus) -> dict[Synset, float]:
     """Of a name that is a single unit, the commonest first. A longer one is its own context."""
     [units] = thesaurus.analyser.units([name])
     found = (
@@ -82,7 +82,7 @@ def sense_chances(name: str, thesaurus: Thesaurus) -> dict[Synset, float]:
 
 
 def _candidates(mention: Mention, wordnet: WordNet) -> dict[Synset, float]:
-    """The unit's senses, each with its chance before any context is seen."""
+    """The unit's senses, each with its probability before any context is seen."""
     term, written = mention.unit
     if not is_content(term):
         return {}

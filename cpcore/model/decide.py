@@ -63,12 +63,12 @@ class Decider:
 
     def _of_classes(self, probabilities: Floats, unfit: Floats, receiver: Integers) -> Floats:
         """With no catch-all to take it, the probability of fitting none is left out."""
-        spread = np.zeros((len(probabilities), len(self.ids)))
+        of_all = np.zeros((len(probabilities), len(self.ids)))
         received = np.flatnonzero(receiver >= 0)
         inside = np.where((receiver >= 0) | (len(self.topics) == 1), 1 - unfit, 1)
-        spread[:, self.topics] = probabilities * inside[:, None]
-        spread[received, receiver[received]] = unfit[received]
-        return spread[:, self._nodes.numbers(self._taxonomy.classes)]
+        of_all[:, self.topics] = probabilities * inside[:, None]
+        of_all[received, receiver[received]] = unfit[received]
+        return of_all[:, self._nodes.numbers(self._taxonomy.classes)]
 
     @cached_property
     def _ancestors(self) -> sparse.csr_array:

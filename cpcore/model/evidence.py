@@ -104,7 +104,7 @@ class Evidence:
         np.maximum.at(strongest, documents, weights)
         rows = np.flatnonzero(work.encoded)
         by_terms = model.student.terms.logits(work.features[rows])[:, :-1]
-        # The encoder weighs as much as the lead that it overcame, and no less than a term.
+        # The encoder weighs as much as the margin that it overcame, and no less than a term.
         overcome = np.zeros(len(self.corpus))
         overcome[rows] = by_terms.max(axis=1) - by_terms[np.arange(len(rows)), self._best[rows]]
         by_encoder = (overcome > 0) | (work.encoded & (strongest == 0))

@@ -117,6 +117,14 @@ def _describe(repository: str, revision: str, folder: Path) -> NetworkSpec:
 
 
 def _fetch(spec: NetworkSpec) -> Path:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The hub's client takes longer to import than a small batch takes to predict.
+    folder = Path(
+        HF_HUB_CACHE, f"models--{spec.repository.replace('/', '--')}/snapshots/{spec.revision}"
+    )
+    if all((folder / name).is_file() for name in (spec.weights, "tokenizer.json")):
+        return folder
     from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 
     name, revision = spec.repository, spec.revision

@@ -50,9 +50,9 @@ def run_through(last: str, reference: Reference, connect: Connect) -> Artifacts:
 def run_one_shard(name: str, reference: Reference, connect: Connect) -> None:
     job, store = _open(reference, connect)
     *inputs, stage = stages_for(job.settings.preset, name)
-    given = advance(job, store, inputs, reference["shards"])
-    if not store.finished(key := stage_key(stage, given)):
-        run_shard(stage, key, Shard(reference["shard"], reference["shards"]), given, store)
+    artifacts = advance(job, store, inputs, reference["shards"])
+    if not store.finished(key := stage_key(stage, artifacts)):
+        run_shard(stage, key, Shard(reference["shard"], reference["shards"]), artifacts, store)
 
 
 def _open(reference: Reference, connect: Connect) -> tuple[Job, Store]:

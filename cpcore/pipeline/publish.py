@@ -86,20 +86,31 @@ class RunFolder:
 
     def publish(
         self,
-        given: Artifacts,
+        artifacts: Artifacts,
         gold: Gold | None = None,
         kept_from: FileSource | None = None,
     ) -> None:
-        summary, about, overview = summary_of(given), given.model.about, overview_of(given)
-        listing = given["report"].table("documents") if self.texts else None
-        notes = input_notes(given) if self.texts else []  # Boilerplate is a quotation too.
+        summary, about, overview = (
+            summary_of(artifacts),
+            artifacts.model.about,
+            overview_of(artifacts),
+        )
+        listing = artifacts["report"].table("documents") if self.texts else None
+        notes = input_notes(artifacts) if self.texts else []  # Boilerplate is a quotation too.
         page = render_report(
-            summary, about, overview, listing, gold, notes[bool(given["ingest"].rows("notes")) :]
+            summary,
+            about,
+            overview,
+            listing,
+            gold,
+            notes[bool(artifacts["ingest"].rows("notes")) :],
         )
         with replacing_all(self.path, self.names) as new:
-            save_model(given.model, new / _MODEL)
+            save_model(artifacts.model, new / _MODEL)
             for name in self._tables:
-                write_predictions(given["predict"].batches("predictions"), new / name, kept_from)
+                write_predictions(
+                    artifacts["predict"].batches("predictions"), new / name, kept_from
+                )
             suggestions = as_categories(overview["suggestions"], self.texts)
             (new / _SUGGESTIONS).write_text(suggestions, encoding="utf-8")
             (new / _SUMMARY).write_text(_as_json(summary, about), encoding="utf-8")
@@ -118,16 +129,16 @@ def _as_json(summary: Summary, about: About) -> str:
     return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
 
 
-def input_notes(given: Artifacts) -> list[str]:
+def input_notes(artifacts: Artifacts) -> list[str]:
     """What was read, and what was removed or set aside."""
-    notes: list[str] = given["ingest"].table("notes")["note"].to_pylist()
-    if (trimmer := given.model.trimmer) and (removed := trimmer.boilerplate):
+    notes: list[str] = artifacts["ingest"].table("notes")["note"].to_pylist()
+    if (trimmer := artifacts.model.trimmer) and (removed := trimmer.boilerplate):
         shown = ", ".join(
             repr(textwrap.shorten(each, 70, placeholder="...")) for each in removed[:3]
         )
         more = f" and {len(removed) - 3:,} more" * (len(removed) > 3)
         notes.append(f"Removed as boilerplate: {shown}{more}.")
-    if catch_alls := given.job.taxonomy.catch_alls.values():
+    if catch_alls := artifacts.job.taxonomy.catch_alls.values():
         notes.append(f"Catch-alls, for what fits nothing else: {', '.join(catch_alls)}.")
     return notes
 
@@ -141,12 +152,12 @@ def documents_of_run(*folders: Path) -> Iterator[pa.Table]:
     return iter(())
 
 
-def summary_of(given: Artifacts) -> Summary:
-    return Summary.from_table(given["report"].table("summary"))
+def summary_of(artifacts: Artifacts) -> Summary:
+    return Summary.from_table(artifacts["report"].table("summary"))
 
 
-def overview_of(given: Artifacts) -> Overview:
-    overview: Overview = json.loads(given["report"].table("overview")["json"][0].as_py())
+def overview_of(artifacts: Artifacts) -> Overview:
+    overview: Overview = json.loads(artifacts["report"].table("overview")["json"][0].as_py())
     return overview
 
 
@@ -154,12 +165,12 @@ def find_gold(documents: Records, column: str) -> None:
     next(documents.rows({column: "Check --label-column."}), None)
 
 
-def against_gold(given: Artifacts, documents: Records, column: str | None) -> Gold | None:
+def against_gold(artifacts: Artifacts, documents: Records, column: str | None) -> Gold | None:
     """With no column named, a usable one called `labels` is taken, and any other is passed over."""
     try:
         find_gold(documents, column or GOLD)
-        naming = Naming(given.job.taxonomy)
-        predicted = evaluation.by_id(verdicts(given["predict"].batches("predictions")), naming)
+        naming = Naming(artifacts.job.taxonomy)
+        predicted = evaluation.by_id(verdicts(artifacts["predict"].batches("predictions")), naming)
         gold = evaluation.read_gold(documents, column or GOLD, naming)
         rows = {
             id_: evaluation.confusion_row(predicted[id_], labels)
@@ -173,9 +184,11 @@ def against_gold(given: Artifacts, documents: Records, column: str | None) -> Go
         return None
 
 
-def write_labels(given: Artifacts, sink: IndexSink, stamp: Stamp, folder: Folder) -> Ledger:
+def write_labels(artifacts: Artifacts, sink: IndexSink, stamp: Stamp, folder: Folder) -> Ledger:
     ledger = Ledger()
-    stamped = ((documents, stamp.on(table, documents)) for documents, table in given.predicted())
+    stamped = (
+        (documents, stamp.on(table, documents)) for documents, table in artifacts.predicted()
+    )
     sink.write(stamped, ledger)
-    ledger.reconcile(given["ingest"].rows("documents"), folder)
+    ledger.reconcile(artifacts["ingest"].rows("documents"), folder)
     return ledger

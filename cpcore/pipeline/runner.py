@@ -54,7 +54,7 @@ def advance(
     listen: Listener = lambda _stage, _done: None,
 ) -> Artifacts:
     """Finish each stage, running those of its shards that no one has run."""
-    given, stopped = Artifacts(job), Event()
+    artifacts, stopped = Artifacts(job), Event()
     running: dict[str, Future[Artifact]] = {}
 
     def listen_or_stop(stage: Stage, done: float | None) -> None:
@@ -64,52 +64,52 @@ def advance(
 
     def wait_for(names: Iterable[str]) -> None:
         for name in running.keys() & set(names):
-            given.finished[name] = running.pop(name).result()
+            artifacts.finished[name] = running.pop(name).result()
 
     with ThreadPoolExecutor(1) as aside:
         try:
             for stage in stages:
                 wait_for(stage.inputs)
-                finish = partial(_finish, stage, given, store, shards, listen_or_stop)
+                finish = partial(_finish, stage, artifacts, store, shards, listen_or_stop)
                 if stage.aside:
                     running[stage.name] = aside.submit(finish)
                 else:
-                    given.finished[stage.name] = finish()
+                    artifacts.finished[stage.name] = finish()
             wait_for(running)
         finally:
             stopped.set()  # An error or Ctrl-C must not wait for the stage aside.
-    return given
+    return artifacts
 
 
-def run_shard(stage: Stage, key: str, shard: Shard, given: Artifacts, store: Store) -> None:
+def run_shard(stage: Stage, key: str, shard: Shard, artifacts: Artifacts, store: Store) -> None:
     if not store.has_shard(key, shard):
         function = stage_function(stage)  # First: the limit reaches only loaded libraries.
         # BLAS rounds differently with its thread count, and a model must not depend on the cores.
         with nullcontext() if stage.aside else threadpool_limits(1):
-            store.write_shard(key, shard, function(given, shard))
+            store.write_shard(key, shard, function(artifacts, shard))
         release_unused()
 
 
-def stage_key(stage: Stage, given: Artifacts) -> str:
+def stage_key(stage: Stage, artifacts: Artifacts) -> str:
     """Names the stage's output by all that can change it."""
-    inputs = [given[name].digest for name in stage.inputs if name in given.finished]
-    content = repr((code_fingerprint(), inputs, list(map(given.job.fingerprint, stage.reads))))
+    inputs = [artifacts[name].digest for name in stage.inputs if name in artifacts.finished]
+    content = repr((code_fingerprint(), inputs, list(map(artifacts.job.fingerprint, stage.reads))))
     return f"{stage.name}/{hashlib.sha256(content.encode()).hexdigest()[:24]}"
 
 
 def _finish(
-    stage: Stage, given: Artifacts, store: Store, shards: int, listen: Listener
+    stage: Stage, artifacts: Artifacts, store: Store, shards: int, listen: Listener
 ) -> Artifact:
-    if artifact := store.finished(key := stage_key(stage, given)):
+    if artifact := store.finished(key := stage_key(stage, artifacts)):
         listen(stage, None)
         return artifact
     count = shards if stage.sharded else 1
     for number in range(count):
         shard = Shard(number, count, partial(_tell, listen, stage, number, count))
         shard.on_progress(0)
-        run_shard(stage, key, shard, given, store)
-    if stage.name == "harvest" and given.job.engine:
-        drop_index(given.job.engine, given.server_index)
+        run_shard(stage, key, shard, artifacts, store)
+    if stage.name == "harvest" and artifacts.job.engine:
+        drop_index(artifacts.job.engine, artifacts.server_index)
     artifact = store.finish(key, count)
     listen(stage, 1)
     return artifact

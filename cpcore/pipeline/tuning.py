@@ -42,11 +42,11 @@ def tuned(job: Job, store: Store) -> Job:
 
 
 def _micro_f1(job: Job, store: Store) -> float:
-    given = advance(job, store, stages_for(job.settings.preset, "mine"), shards=1)
+    artifacts = advance(job, store, stages_for(job.settings.preset, "mine"), shards=1)
     texts = [each.text for each in job.examples]
-    sample = given.analyser.analyse(texts, given.vocabulary)
+    sample = artifacts.analyser.analyse(texts, artifacts.vocabulary)
     topics = job.taxonomy.topics
-    scores = category_scores(given.context.evidence(sample), len(sample), len(topics))
+    scores = category_scores(artifacts.context.evidence(sample), len(sample), len(topics))
     assigned = np.flatnonzero(scores.any(axis=1))
     right = sum(topics[scores[row].argmax()].id in job.examples[row].topics for row in assigned)
     labels = sum(len(example.topics) for example in job.examples)

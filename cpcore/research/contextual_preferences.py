@@ -64,20 +64,20 @@ def run_trials(
             examples = corpus.sample(SAMPLE, seed) if paper.supervised or paper.tune else ()
             settings = Settings(Preset.PAPER, seed, paper=paper)
             job = Job(train, corpus.categories, settings, None, examples, listed)
-            given = run_stages(tuned(job, store), store, "mine")
-            analysed = analysed or given.analyser.analyse([each.text for each in corpus.test])
-            test = analysed.restrict(given.vocabulary)
-            evidence = _of_known_terms(given.context.evidence(test), given)
+            artifacts = run_stages(tuned(job, store), store, "mine")
+            analysed = analysed or artifacts.analyser.analyse([each.text for each in corpus.test])
+            test = analysed.restrict(artifacts.vocabulary)
+            evidence = _of_known_terms(artifacts.context.evidence(test), artifacts)
             pairs = Pairs.of(evidence, gold)
             scores = {CLASSIFIERS: category_scores(evidence, *gold.shape)}
             if variant == PAPER:
-                scores.update(_rivals(evidence, given, test))
+                scores.update(_rivals(evidence, artifacts, test))
             yield Trial(
                 corpus=str(folder),
                 published_as=published_as([category.id for category in corpus.categories]),
                 variant=variant,
                 seed=seed,
-                counts=_counts(pairs, given),
+                counts=_counts(pairs, artifacts),
                 models={
                     name: pairs.measures(own) | {"p": pairs.mcnemar(scores[CLASSIFIERS], own)}
                     for name, own in scores.items()
@@ -85,19 +85,21 @@ def run_trials(
             )
 
 
-def _of_known_terms(evidence: pa.Table, given: Artifacts) -> pa.Table:
-    return evidence.filter(_known_rules(given)[evidence["rule"].to_numpy()])
+def _of_known_terms(evidence: pa.Table, artifacts: Artifacts) -> pa.Table:
+    return evidence.filter(_known_rules(artifacts)[evidence["rule"].to_numpy()])
 
 
-def _known_rules(given: Artifacts) -> Flags:
+def _known_rules(artifacts: Artifacts) -> Flags:
     """A model keeps every rule. The paper's vocabulary is the terms seen twice in training."""
-    return np.asarray(given.corpus.counts.sum(axis=0)[given.context.rule_terms] > 1)
+    return np.asarray(artifacts.corpus.counts.sum(axis=0)[artifacts.context.rule_terms] > 1)
 
 
-def _rivals(evidence: pa.Table, given: Artifacts, test: Analysis) -> Iterator[tuple[str, Floats]]:
-    context, size = given.context, len(given.hypotheses)
+def _rivals(
+    evidence: pa.Table, artifacts: Artifacts, test: Analysis
+) -> Iterator[tuple[str, Floats]]:
+    context, size = artifacts.context, len(artifacts.hypotheses)
     yield NO_CONTEXT, (plain := no_context(evidence, context, test, size))
-    lsa = Lsa(given.corpus, max(_DIMENSIONS.values()), given.settings.seed)
+    lsa = Lsa(artifacts.corpus, max(_DIMENSIONS.values()), artifacts.settings.seed)
     for name, dimensions in _DIMENSIONS.items():
         yield name, plain * lsa.cosines(test, context, size, dimensions)
     for score in get_args(Score):
@@ -107,11 +109,11 @@ def _rivals(evidence: pa.Table, given: Artifacts, test: Analysis) -> Iterator[tu
         )
 
 
-def _counts(pairs: Pairs, given: Artifacts) -> dict[str, float]:
-    context = given.context
+def _counts(pairs: Pairs, artifacts: Artifacts) -> dict[str, float]:
+    context = artifacts.context
     keys = context.classifiers.table["rule"].to_pylist()
     of_rules = sum(not judges_category(key) for key in keys)
-    uses = context.rules["documents"].to_numpy()[_known_rules(given) & ~context.is_name]
+    uses = context.rules["documents"].to_numpy()[_known_rules(artifacts) & ~context.is_name]
     return {
         "pairs": int(pairs.candidates.sum()),
         "recall_ceiling": pairs.recall_ceiling,

@@ -53,6 +53,6 @@ class Correction:
     def _slope(self) -> Floats:
         """How far each category's probabilities are to be trusted. A rare one borrows from all."""
         centred = self.predicted - self.predicted.mean(axis=0)
-        joint, spread = (centred * self.truth).sum(axis=0), (centred**2).sum(axis=0)
-        pooled = joint.sum() / (spread.sum() + _BORROWED)
-        return np.asarray(np.clip((joint + _BORROWED * pooled) / (spread + _BORROWED), 0, 1.5))
+        joint, variance = (centred * self.truth).sum(axis=0), (centred**2).sum(axis=0)
+        pooled = joint.sum() / (variance.sum() + _BORROWED)
+        return np.asarray(np.clip((joint + _BORROWED * pooled) / (variance + _BORROWED), 0, 1.5))

@@ -20,7 +20,7 @@ from cpcore.lexicon.names import ALTERNATIVES
 from cpcore.lexicon.records import NAME, Hypothesis
 from cpcore.lexicon.relations import Thesaurus, hypernyms
 from cpcore.lexicon.rules import build_hypotheses
-from cpcore.lexicon.senses import sense_chances
+from cpcore.lexicon.senses import sense_probabilities
 from cpcore.lexicon.spelling import spell_out
 from cpcore.spec.errors import InputError
 from cpcore.spec.paper import PaperSettings
@@ -34,7 +34,7 @@ from cpcore.text.wordnet import Synset, load_wordnet
 
 _SAMPLE = Limits(documents=20_000, characters=10_000_000)
 _HITS, _ALTERNATIVES = 3, 4
-_RIVAL = 0.25  # the chance from which a sense that was not chosen is worth a look
+_RIVAL = 0.25  # the probability from which a sense that was not chosen is worth a look
 _CLEAR_PULL = 5.0  # in standard deviations
 _ALIKE = 0.7
 _ENOUGH_USES = 5
@@ -107,8 +107,10 @@ class _Checker:
         named = self._with_any([*hypothesis.names, *hypothesis.include])
         related = [(rule.term,) for rule in hypothesis.rules if rule.share == 1]
         supported = np.union1d(named, self._with_any(related))
-        chances = sense_chances(topic.name, self._thesaurus) if self._thesaurus.covers else {}
-        others = [sense for sense in chances if sense.name() not in hypothesis.senses]
+        probabilities = (
+            sense_probabilities(topic.name, self._thesaurus) if self._thesaurus.covers else {}
+        )
+        others = [sense for sense in probabilities if sense.name() not in hypothesis.senses]
         flags = list(self._misspellings(topic.name))
         if not flags and len(supported) < self._fewest and not self._has_each_part(hypothesis):
             why = f"Texts that use it, or a word that entails it: {len(supported)}."
@@ -121,9 +123,9 @@ class _Checker:
         if _NEGATION.search(topic.name):
             why = "Its words match the texts that say the opposite as well."
             flags.append(Flag("negation", why, f"Name what such texts do say. {_GIVE_EXAMPLES}"))
-        if chances and not (topic.senses or topic.description or is_tone):
-            pulls = {sense: self._pull(sense, named, hypothesis) for sense in chances}
-            flags += _ambiguity(chances, pulls, others, len(named))
+        if probabilities and not (topic.senses or topic.description or is_tone):
+            pulls = {sense: self._pull(sense, named, hypothesis) for sense in probabilities}
+            flags += _ambiguity(probabilities, pulls, others, len(named))
         senses = () if is_tone else hypothesis.senses
         return NameCheck(
             id=topic.id,
@@ -200,12 +202,15 @@ class _Checker:
 
 
 def _ambiguity(
-    chances: dict[Synset, float], pulls: dict[Synset, float], unchosen: list[Synset], uses: int
+    probabilities: dict[Synset, float],
+    pulls: dict[Synset, float],
+    unchosen: list[Synset],
+    uses: int,
 ) -> Iterator[Flag]:
     """The texts clearly favour a sense that was not chosen, or two senses are both common."""
     best = max(pulls, key=pulls.__getitem__)
     chosen = max((pull for sense, pull in pulls.items() if sense not in unchosen), default=0)
-    common = [sense for sense, chance in chances.items() if chance >= _RIVAL]
+    common = [sense for sense, probability in probabilities.items() if probability >= _RIVAL]
     if pulls[best] > max(2 * chosen, _CLEAR_PULL):
         why = f"The texts seem to use it as {best.definition()!r}."
     elif len(common) > 1:
@@ -213,7 +218,9 @@ def _ambiguity(
         why = f"It may mean {best.definition()!r}, or {other.definition()!r}."
     elif unchosen and uses >= _ENOUGH_USES and chosen < 1:
         taken = next(
-            sense for sense in chances if sense not in unchosen or len(unchosen) == len(chances)
+            sense
+            for sense in probabilities
+            if sense not in unchosen or len(unchosen) == len(probabilities)
         )
         why = f"It is taken as {taken.definition()!r}, and the texts show no sign of that."
         best = max(unchosen, key=pulls.__getitem__)

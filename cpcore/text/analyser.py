@@ -31,11 +31,20 @@ class Analyser:
         """`forms` has `form` and `term`. `phrases` has `term` and `parts`, a list of terms."""
         self._forms, self._phrases, self.language = forms, phrases, language
         self._guess_term = term_guesser(language)
-        self._term_of = dict(zip(forms["form"].to_pylist(), forms["term"].to_pylist(), strict=True))
-        parts = phrases["parts"].combine_chunks()
+
+    @cached_property
+    def _term_of(self) -> dict[str, str]:
+        return dict(
+            zip(self._forms["form"].to_pylist(), self._forms["term"].to_pylist(), strict=True)
+        )
+
+    @cached_property
+    def _trie(self) -> tuple[Vocabulary, list[tuple[sparse.csr_array, Integers]]]:
+        """The terms that phrases are made of, and the trie over their numbers."""
+        parts = self._phrases["parts"].combine_chunks()
         encoded = parts.flatten().dictionary_encode()
-        self._parts = Vocabulary(encoded.dictionary.to_pylist())
-        self._trie = _build_trie(encoded.indices.to_numpy(), parts.value_lengths().to_numpy())
+        levels = _build_trie(encoded.indices.to_numpy(), parts.value_lengths().to_numpy())
+        return Vocabulary(encoded.dictionary.to_pylist()), levels
 
     def term_of(self, word: str) -> str:
         return self._term_of.get(word) or self._guess_term(word)
@@ -94,7 +103,7 @@ class Analyser:
     def _analyse(self, tokens: Tokens, vocabulary: Vocabulary | None = None) -> Analysis:
         listed = zip(map(self._term_of.get, tokens.forms), tokens.forms, strict=True)
         form_terms = [term or self._guess_term(form) for term, form in listed]
-        form_parts = self._parts.numbers(form_terms)
+        form_parts = self._trie[0].numbers(form_terms)
         phrases = self._find_phrases(form_parts[tokens.words], tokens.sentences)
         found, which = np.unique(phrases[:, 0], return_inverse=True)
         terms = form_terms + pc.take(self._phrases["term"], found).to_pylist()
@@ -136,7 +145,7 @@ class Analyser:
         starts = np.flatnonzero(parts >= 0)
         nodes = parts[starts]
         found = [np.empty((0, 3), np.int32)]
-        for extra, (edges, phrase_at) in enumerate(self._trie, start=1):
+        for extra, (edges, phrase_at) in enumerate(self._trie[1], start=1):
             alive = continues[starts + extra - 1]
             if not len(starts := starts[alive]):
                 break

@@ -14,20 +14,20 @@ JOB = "job.yaml"
 FILES = ("predictions.csv", "predictions.parquet", "report.html", "summary.json", JOB)
 
 
-def export(given: Artifacts, project: Project, pile: Pile) -> None:
+def export(artifacts: Artifacts, project: Project, pile: Pile) -> None:
     folder = RunFolder(project.folder / EXPORT, TableFormat.CSV)
     with folder.held():
-        folder.publish(given, kept_from=pile.source)
+        folder.publish(artifacts, kept_from=pile.source)
         with replacing(folder.path / JOB) as new:
-            new.write_text(_job_file(given, project, pile), encoding="utf-8")
+            new.write_text(_job_file(artifacts, project, pile), encoding="utf-8")
 
 
-def _job_file(given: Artifacts, project: Project, pile: Pile) -> str:
+def _job_file(artifacts: Artifacts, project: Project, pile: Pile) -> str:
     source, folder = pile.source, project.folder.resolve()
     dated = (name for name, cells in pile.columns.items() if has_dates(cells[:200].to_pylist()))
     time_field = next(dated, None)
     reading = {"id": source.id_column} | vars(source.dialect) | {"is_binding": None}
-    chosen = {name: getattr(given.settings, name) for name in CHOICES}
+    chosen = {name: getattr(artifacts.settings, name) for name in CHOICES}
     job = {
         "source": {
             "path": str(source.path.resolve()),
@@ -36,7 +36,7 @@ def _job_file(given: Artifacts, project: Project, pile: Pile) -> str:
         },
         "time_field": time_field or "created",
         "categories": str(folder / CATEGORIES),
-        **({"examples": str(folder / ANSWERS)} if given.job.examples else {}),
+        **({"examples": str(folder / ANSWERS)} if artifacts.job.examples else {}),
         "store": str(folder / "store"),
         **{
             x: str(own) if x == "preset" else own

@@ -50,7 +50,7 @@ def results_page(session: Session, by: str) -> str:
     """A fragment of HTML, from the report's own templates."""
     if not (results := session.results):
         return ""
-    model, summary = results.given.model, results.summary
+    model, summary = results.artifacts.model, results.summary
     naming, columns = Naming(model.taxonomy), [by] * bool(by)
 
     def predicted() -> Iterator[Verdict]:
@@ -67,7 +67,7 @@ def results_page(session: Session, by: str) -> str:
         about=model.about,
         summary=summary,
         gain=results.gain,
-        answers=len(results.given.job.examples),
+        answers=len(results.artifacts.job.examples),
         weakest=_weakest(results, naming),
         groups=dict(list(shown.items())[:_MOST_GROUPS]),
         hidden=max(len(shown) - _MOST_GROUPS, 0),
@@ -84,7 +84,7 @@ def _filtered(rows: Integers, results: Results, wanted: Search) -> Integers:
     if wanted.label == "-":
         kept &= table["label"].is_null().to_numpy()
     elif wanted.label:
-        paths, labels = results.given.model.taxonomy.paths, table["labels"].combine_chunks()
+        paths, labels = results.artifacts.model.taxonomy.paths, table["labels"].combine_chunks()
         under = [id_ for id_, path in paths.items() if wanted.label[1:] in path] or [""]
         owners = pc.list_parent_indices(labels).filter(pc.is_in(labels.flatten(), pa.array(under)))
         kept &= np.isin(np.arange(len(table)), owners.to_numpy())
@@ -102,7 +102,9 @@ def _hit(session: Session, results: Results | None, row: int, wanted: Search) ->
     hit: Row = {"id": id_, "text": text, "answer": answer, "labels": [], "evidence": []}
     if results:
         [own] = results.predictions.slice(row, 1).to_pylist()
-        evidence = as_written(results.given.model, text, [each["term"] for each in own["evidence"]])
+        evidence = as_written(
+            results.artifacts.model, text, [each["term"] for each in own["evidence"]]
+        )
         hit |= {"labels": own["labels"], "score": own["score"], "evidence": evidence}
     return hit
 
@@ -111,7 +113,7 @@ def _weakest(results: Results, naming: Naming) -> list[tuple[str, Any]]:
     """Among the answered texts, each scored without its answer."""
     table = results.predictions
     answered = {row.id: row for row in verdicts([table.filter(table["out_of_fold"].is_valid())])}
-    if not answered or not results.given.model.student:
+    if not answered or not results.artifacts.model.student:
         return []
     gold = {id_: frozenset(row.labels) for id_, row in answered.items()}
     scores = against_gold(answered, gold, naming).categories.items()

@@ -20,15 +20,19 @@ _QUEUE = 300
 
 
 class Live:
-    def __init__(self, given: Artifacts, pile: Pile) -> None:
-        self.model, self.encoded = given.model, given.encoded
-        self._teacher = Teacher.from_names(witnesses_of(given, data := training_data(given)))
-        self._rows = {stable_hash(text): row for row, text in enumerate(given.texts[: data.size])}
+    def __init__(self, artifacts: Artifacts, pile: Pile) -> None:
+        self.model, self.encoded = artifacts.model, artifacts.encoded
+        self._teacher = Teacher.from_names(
+            witnesses_of(artifacts, data := training_data(artifacts))
+        )
+        self._rows = {
+            stable_hash(text): row for row, text in enumerate(artifacts.texts[: data.size])
+        }
         self._documents = np.full(data.size, -1)  # the first with each of the teacher's texts
         for at, own in enumerate(self._trimmed(pile)):
             if (row := self._rows.get(stable_hash(own), -1)) >= 0 and self._documents[row] < 0:
                 self._documents[row] = at
-        self.refit(given.job.examples)
+        self.refit(artifacts.job.examples)
 
     def refit(self, examples: tuple[Example, ...]) -> None:
         """An answered text that is not among the teacher's waits for the next fit."""

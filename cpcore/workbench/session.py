@@ -30,7 +30,7 @@ _ANSWERS_A_FIT = 20
 
 @dataclass(frozen=True)
 class Results:
-    given: Artifacts
+    artifacts: Artifacts
     predictions: pa.Table
     summary: Summary
     suggestions: list[Suggestion]
@@ -105,17 +105,17 @@ class Session:
             examples, columns = self.project.examples(), named_columns(source)
             job = Job(source, self.project.categories, self.settings, None, examples, (), columns)
             self._fitted_at = revision
-        given = run_stages(job, self._store, last, listen=self._listen)
-        if given["ingest"].table("documents") != self.pile.documents:
+        artifacts = run_stages(job, self._store, last, listen=self._listen)
+        if artifacts["ingest"].table("documents") != self.pile.documents:
             raise InputError(f"{source} has changed. Start the workbench again.")
-        live = self.live or Live(given, self.pile)
+        live = self.live or Live(artifacts, self.pile)
         with self.lock:
             if version != self.version:
                 return None
-            self.live, live.model = live, given.model
+            self.live, live.model = live, artifacts.model
             self.fits += 1
             self.quick.ask(self._refit)
-        return given, revision
+        return artifacts, revision
 
     def _fit(self) -> None:
         self._run("model")
@@ -128,14 +128,17 @@ class Session:
 
     def _label(self) -> None:
         if self.is_stale and (done := self._run("report")) and (live := self.live):
-            given, revision = done
-            summary, suggestions = summary_of(given), overview_of(given)["suggestions"]
-            predictions, gain = given["predict"].table("predictions"), live.gain(given.job.examples)
-            results = Results(given, predictions, summary, suggestions, gain, revision)
+            artifacts, revision = done
+            summary, suggestions = summary_of(artifacts), overview_of(artifacts)["suggestions"]
+            predictions, gain = (
+                artifacts["predict"].table("predictions"),
+                live.gain(artifacts.job.examples),
+            )
+            results = Results(artifacts, predictions, summary, suggestions, gain, revision)
             with self.lock:
                 self.results = results if live is self.live else None
                 self.fits += 1
-            self._store.keep_only(given.finished.values())
+            self._store.keep_only(artifacts.finished.values())
 
     def _check(self) -> None:
         if listed := self.project.categories:

@@ -90,9 +90,11 @@ class Definitions:
             closing = after in FUNCTION_WORDS or not after[0].isalnum() or after.endswith("ly")
             if head is not None and self._opens_clause(written, words[head], closing, after):
                 break
-            chance = self._noun(word)
+            probability = self._noun(word)
             # The last word of `a board game` is its head, even if it is more often a verb.
-            if chance > 0.3 or (chance and closing and after not in _JOINING and end > start):
+            if probability > 0.3 or (
+                probability and closing and after not in _JOINING and end > start
+            ):
                 head = end
             elif not self._opens_clause(written, written, closing, after):
                 head = None
@@ -133,7 +135,7 @@ class Definitions:
         return bool(known) and first not in FUNCTION_WORDS
 
     def _as_noun(self, word: str) -> float:
-        """The chance that a word is a noun. One that WordNet lacks is, unless it has a hyphen."""
+        """The probability of being a noun. A word that WordNet lacks is one, unless hyphenated."""
         if word in FUNCTION_WORDS or not word[0].isalpha():
             return 0
         uses: dict[str, float] = {

@@ -26,8 +26,8 @@ def read_pages(path: Path) -> Iterator[Page]:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Name a pages-articles dump.")
     if is_table(path):
-        mend = "A table of articles has the columns `title` and `text`."
-        rows = read_rows(path, Columns(dict.fromkeys(("title", "text"), mend)))
+        fix = "A table of articles has the columns `title` and `text`."
+        rows = read_rows(path, Columns(dict.fromkeys(("title", "text"), fix)))
         yield from (Page(as_text(row["title"]).strip(), as_text(row["text"])) for row in rows)
         return
     place = "before its first page"

@@ -10,21 +10,27 @@ from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
 
 
-def harvest(given: Artifacts, shard: Shard) -> Output:
-    rows = given["queries"].table("plans").to_pylist()
+def harvest(artifacts: Artifacts, shard: Shard) -> Output:
+    rows = artifacts["queries"].table("plans").to_pylist()
     plans = [Plan.from_row(row) for row in rows if shard.owns(row["category"], row["rule"])]
-    paper, seed = given.settings.paper, given.settings.seed
-    labelled = Labelled.of([each.topics for each in given.job.supervision])
-    yield "examples", harvest_examples(plans, given.engine, given.corpus, paper, seed, labelled)
+    paper, seed = artifacts.settings.paper, artifacts.settings.seed
+    labelled = Labelled.of([each.topics for each in artifacts.job.supervision])
+    yield (
+        "examples",
+        harvest_examples(plans, artifacts.engine, artifacts.corpus, paper, seed, labelled),
+    )
 
 
-def priors(given: Artifacts, _shard: Shard) -> Output:
-    rules = [rule for hypothesis in given.hypotheses for rule in hypothesis.rules]
-    judges = Classifiers(given.classifiers("train_categories"), len(given.vocabulary))
-    paper, seed = given.settings.paper, given.settings.seed
-    yield "rules", rules_with_priors(rules, judges, given.corpus, paper, seed)
+def priors(artifacts: Artifacts, _shard: Shard) -> Output:
+    rules = [rule for hypothesis in artifacts.hypotheses for rule in hypothesis.rules]
+    judges = Classifiers(artifacts.classifiers("train_categories"), len(artifacts.vocabulary))
+    paper, seed = artifacts.settings.paper, artifacts.settings.seed
+    yield "rules", rules_with_priors(rules, judges, artifacts.corpus, paper, seed)
 
 
-def evidence(given: Artifacts, _shard: Shard) -> Output:
-    taught = given.taught(given.settings.preset)
-    yield "evidence", given.context.evidence(given.corpus, lambda document, _: document < taught)
+def evidence(artifacts: Artifacts, _shard: Shard) -> Output:
+    taught = artifacts.taught(artifacts.settings.preset)
+    yield (
+        "evidence",
+        artifacts.context.evidence(artifacts.corpus, lambda document, _: document < taught),
+    )

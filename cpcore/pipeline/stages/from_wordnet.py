@@ -17,18 +17,22 @@ from cpcore.text.vocabulary import Vocabulary
 from cpcore.text.wordnet import load_wordnet
 
 
-def rules(given: Artifacts, _shard: Shard) -> Output:
-    thesaurus = Thesaurus(load_wordnet(given.settings.wordnet), given.analyser)
-    topics = spell_out(given.job.taxonomy, given.texts, thesaurus)
-    seen = Vocabulary.from_table(given["analyse"].table("terms"))
-    listed = analyse_rules(given.job.rules, given.analyser, seen)
-    hypotheses = build_hypotheses(topics, thesaurus, given.settings.paper.hyponym_depth, listed)
+def rules(artifacts: Artifacts, _shard: Shard) -> Output:
+    thesaurus = Thesaurus(load_wordnet(artifacts.settings.wordnet), artifacts.analyser)
+    topics = spell_out(artifacts.job.taxonomy, artifacts.texts, thesaurus)
+    seen = Vocabulary.from_table(artifacts["analyse"].table("terms"))
+    listed = analyse_rules(artifacts.job.rules, artifacts.analyser, seen)
+    hypotheses = build_hypotheses(topics, thesaurus, artifacts.settings.paper.hyponym_depth, listed)
     yield "hypotheses", pa.Table.from_pylist(list(map(asdict, hypotheses)))
 
 
-def queries(given: Artifacts, shard: Shard) -> Output:
-    thesaurus = Thesaurus(load_wordnet(given.settings.wordnet), given.analyser)
-    seen = Vocabulary(list(compress(given.vocabulary.terms, given.corpus.document_frequency)))
-    planner = Planner(thesaurus, seen, given.settings.paper)
-    plans = [asdict(plan) for each in shard.track(given.hypotheses) for plan in planner.plans(each)]
+def queries(artifacts: Artifacts, shard: Shard) -> Output:
+    thesaurus = Thesaurus(load_wordnet(artifacts.settings.wordnet), artifacts.analyser)
+    seen = Vocabulary(
+        list(compress(artifacts.vocabulary.terms, artifacts.corpus.document_frequency))
+    )
+    planner = Planner(thesaurus, seen, artifacts.settings.paper)
+    plans = [
+        asdict(plan) for each in shard.track(artifacts.hypotheses) for plan in planner.plans(each)
+    ]
     yield "plans", pa.Table.from_pylist(plans)

@@ -10,10 +10,10 @@ from cpcore.pipeline.store import Output
 _BATCH = 1_024  # pairs
 
 
-def judge(given: Artifacts, shard: Shard) -> Output:
-    if not given.has_judge:
+def judge(artifacts: Artifacts, shard: Shard) -> Output:
+    if not artifacts.has_judge:
         return
-    questions = given["views"].table("questions")
+    questions = artifacts["views"].table("questions")
     pairs = list(zip(*(questions[x].to_pylist() for x in ("premise", "hypothesis")), strict=True))
     own = shard.span(len(pairs))
     for start in shard.track(own[::_BATCH]):

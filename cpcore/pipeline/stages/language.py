@@ -16,18 +16,18 @@ from cpcore.text.recognition import main_language
 _TEXTS = 1_000
 
 
-def analyser(given: Artifacts, _shard: Shard) -> Output:
-    settings = given.settings
-    plain = analyser_for(settings.language or _recognised(given), settings.wordnet)
+def analyser(artifacts: Artifacts, _shard: Shard) -> Output:
+    settings = artifacts.settings
+    plain = analyser_for(settings.language or _recognised(artifacts), settings.wordnet)
     if settings.preset is Preset.DEFAULT:
         # A failed download should cost no work.
         download(find_encoder(settings.encoder, plain.language))
         if plain.language == ENGLISH:
             download(JUDGE)
-    return plain.with_phrases(rule.words for rule in given.job.rules).to_tables().items()
+    return plain.with_phrases(rule.words for rule in artifacts.job.rules).to_tables().items()
 
 
-def _recognised(given: Artifacts) -> str:
-    batches = (batch["text"].to_pylist() for batch in given["ingest"].batches("documents"))
-    texts = sample_texts(batches, replace(given.settings.limits, documents=_TEXTS), seed=0)
+def _recognised(artifacts: Artifacts) -> str:
+    batches = (batch["text"].to_pylist() for batch in artifacts["ingest"].batches("documents"))
+    texts = sample_texts(batches, replace(artifacts.settings.limits, documents=_TEXTS), seed=0)
     return main_language(without_markup(texts).to_pylist())

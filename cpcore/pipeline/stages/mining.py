@@ -10,16 +10,16 @@ from cpcore.pipeline.job import Shard
 from cpcore.pipeline.store import Output
 
 
-def mine(given: Artifacts, _shard: Shard) -> Output:
-    if not (count := given.settings.mined_rules) or given.few_texts:
+def mine(artifacts: Artifacts, _shard: Shard) -> Output:
+    if not (count := artifacts.settings.mined_rules) or artifacts.few_texts:
         return [("rules", RULES.empty_table()), ("classifiers", CLASSIFIERS.empty_table())]
     from cpcore.context.training import train_classifiers  # Most fits mine nothing.
 
-    corpus, context = given.corpus, given.context_of()
-    paper, seed = given.settings.paper, given.settings.seed
-    categories = [hypothesis.category for hypothesis in given.hypotheses]
+    corpus, context = artifacts.corpus, artifacts.context_of()
+    paper, seed = artifacts.settings.paper, artifacts.settings.seed
+    categories = [hypothesis.category for hypothesis in artifacts.hypotheses]
     sure = sure_documents(context.evidence(corpus), len(corpus), categories)
-    rules = mine_rules(given.hypotheses, sure, corpus, count)
+    rules = mine_rules(artifacts.hypotheses, sure, corpus, count)
     plans = [Plan(rule.category, rule.term, (), (), (rule.term,)) for rule in rules]
     examples = harvest_examples(plans, None, corpus, paper, seed, sure)
     return [

@@ -23,22 +23,22 @@ from cpcore.text.vocabulary import Vocabulary
 _ENCODE_BATCH = 1_024
 
 
-def ingest(given: Artifacts, _shard: Shard) -> Output:
-    source = given.job.documents
+def ingest(artifacts: Artifacts, _shard: Shard) -> Output:
+    source = artifacts.job.documents
     yield from (("documents", batch) for batch in checked_batches(source))
     notes = [source.account.note(source.text_columns)] if isinstance(source, FileSource) else []
     yield "notes", pa.table({"note": pa.array(notes, pa.string())})
 
 
-def sample(given: Artifacts, _shard: Shard) -> Output:
-    batches = (batch["text"].to_pylist() for batch in given["ingest"].batches("documents"))
-    texts = sample_texts(batches, given.settings.limits, given.settings.seed)
+def sample(artifacts: Artifacts, _shard: Shard) -> Output:
+    batches = (batch["text"].to_pylist() for batch in artifacts["ingest"].batches("documents"))
+    texts = sample_texts(batches, artifacts.settings.limits, artifacts.settings.seed)
     if not texts:
         raise InputError("Every document is empty. Check the input, and --text-column.")
-    shown = [each.text for each in given.job.supervision]
+    shown = [each.text for each in artifacts.job.supervision]
     if repeated := set(shown):
         texts = shown + [text for text in texts if text.strip() not in repeated]
-    if given.settings.trims:
+    if artifacts.settings.trims:
         trimmer = Trimmer.learn(texts)
         yield "boilerplate", trimmer.to_table()
         parts = trimmer.part(texts)
@@ -46,7 +46,7 @@ def sample(given: Artifacts, _shard: Shard) -> Output:
         parts = Parts.whole(texts)
     kept = pc.utf8_length(parts.own).to_numpy() > 0
     foreign = np.zeros(len(kept), bool)
-    if given.settings.assumes_english and given.analyser.language == ENGLISH:
+    if artifacts.settings.assumes_english and artifacts.analyser.language == ENGLISH:
         foreign = foreign_texts(parts.own.to_pylist())
     kept &= ~foreign
     kept[: len(shown)] = True  # The harvest finds each example by its number.
@@ -56,25 +56,27 @@ def sample(given: Artifacts, _shard: Shard) -> Output:
     yield "texts", parts.to_table().filter(kept)
 
 
-def analyse(given: Artifacts, _shard: Shard) -> Output:
-    return given.analyser.analyse(given.texts).to_tables().items()
+def analyse(artifacts: Artifacts, _shard: Shard) -> Output:
+    return artifacts.analyser.analyse(artifacts.texts).to_tables().items()
 
 
-def index(given: Artifacts, _shard: Shard) -> Output:
-    if given.job.engine:
-        ServerEngine.index(given.job.engine, given.server_index, given.analysis())
-        return [("server", pa.table({"index": [given.server_index]}))]
-    return EmbeddedEngine.index(given.analysis()).to_tables().items()
+def index(artifacts: Artifacts, _shard: Shard) -> Output:
+    if artifacts.job.engine:
+        ServerEngine.index(artifacts.job.engine, artifacts.server_index, artifacts.analysis())
+        return [("server", pa.table({"index": [artifacts.server_index]}))]
+    return EmbeddedEngine.index(artifacts.analysis()).to_tables().items()
 
 
-def vocabulary(given: Artifacts, _shard: Shard) -> Output:
+def vocabulary(artifacts: Artifacts, _shard: Shard) -> Output:
     """The corpus's common terms, and the categories' own even where the corpus lacks them."""
-    terms = set(given.analysis().common_terms(given.settings.limits.terms))
-    if given.few_texts:
+    terms = set(artifacts.analysis().common_terms(artifacts.settings.limits.terms))
+    if artifacts.few_texts:
         terms.update(
-            given.analyser.analyse([each.text for each in given.job.examples]).vocabulary.terms
+            artifacts.analyser.analyse(
+                [each.text for each in artifacts.job.examples]
+            ).vocabulary.terms
         )
-    for hypothesis in given.hypotheses:
+    for hypothesis in artifacts.hypotheses:
         terms.update(
             hypothesis.parent,
             hypothesis.description,
@@ -85,10 +87,10 @@ def vocabulary(given: Artifacts, _shard: Shard) -> Output:
     yield "terms", Vocabulary(sorted(terms)).to_table()
 
 
-def encode(given: Artifacts, shard: Shard) -> Output:
-    assert given.encoder
-    own = shard.span(given.taught(Preset.DEFAULT))
+def encode(artifacts: Artifacts, shard: Shard) -> Output:
+    assert artifacts.encoder
+    own = shard.span(artifacts.taught(Preset.DEFAULT))
     for start in shard.track(own[::_ENCODE_BATCH]):
-        texts = given.parts.for_encoder(np.arange(start, min(start + _ENCODE_BATCH, own.stop)))
-        vectors = load_encoder(given.encoder).encode_documents(texts)
+        texts = artifacts.parts.for_encoder(np.arange(start, min(start + _ENCODE_BATCH, own.stop)))
+        vectors = load_encoder(artifacts.encoder).encode_documents(texts)
         yield "vectors", pa.table({"vector": rows_to_arrow(vectors)})

@@ -17,19 +17,19 @@ from cpcore.review.naming import Naming
 from cpcore.review.shares import share_table
 
 
-def report(given: Artifacts, _shard: Shard) -> Output:
-    model, tally, pool, listing = given.model, Tally(), Pool(given.settings.seed), Listing()
-    for documents, predictions in given.predicted():
+def report(artifacts: Artifacts, _shard: Shard) -> Output:
+    model, tally, pool, listing = artifacts.model, Tally(), Pool(artifacts.settings.seed), Listing()
+    for documents, predictions in artifacts.predicted():
         tally.add(predictions)
         pool.add(documents, predictions)
         listing.add(documents, predictions)
-    summary, listed = tally.summary(model.about), listing.table(model, given.encoded)
-    encoded = Encoded(given.encoded, given.name_vectors) if model.about.encoder else None
+    summary, listed = tally.summary(model.about), listing.table(model, artifacts.encoded)
+    encoded = Encoded(artifacts.encoded, artifacts.name_vectors) if model.about.encoder else None
     overview = survey(model, pool.rows, summary.documents, encoded)
     terms = listed["evidence"].combine_chunks().flatten().unique().to_pylist()
     overview["forms"] = written_forms(model, listed["text"].combine_chunks(), terms)
     if model.about.accuracy and model.about.accuracy.is_measured:
-        predicted = given["predict"]
+        predicted = artifacts["predict"]
         found = share_table(
             lambda: verdicts(predicted.batches("predictions")), Naming(model.taxonomy)
         )

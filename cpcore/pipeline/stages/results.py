@@ -16,28 +16,28 @@ from cpcore.spec.settings import Preset
 from cpcore.text.languages import ENGLISH
 
 
-def model(given: Artifacts, _shard: Shard) -> Output:
-    job, settings, language = given.job, given.settings, given.analyser.language
+def model(artifacts: Artifacts, _shard: Shard) -> Output:
+    job, settings, language = artifacts.job, artifacts.settings, artifacts.analyser.language
     about = About(
         categories=job.categories,
         preset=settings.preset,
         seed=settings.seed,
         paper=settings.paper,
-        encoder=given.encoder,
+        encoder=artifacts.encoder,
         language=settings.language,
         multi_label=settings.multi_label,
         min_score=settings.min_score,
-        texts=len(given.texts),
-        few_texts=given.few_texts,
+        texts=len(artifacts.texts),
+        few_texts=artifacts.few_texts,
         columns=job.columns[0],
         id_column=job.columns[1],
         recognised=None if settings.language or language == ENGLISH else language,
-        foreign=given["sample"].table("left_out")["foreign"][0].as_py(),
+        foreign=artifacts["sample"].table("left_out")["foreign"][0].as_py(),
     )
     trimmer = student = thresholds = held_out = None
     if settings.preset is not Preset.PAPER:
-        tables = given["learn"].tables()
-        trimmer, student = given.trimmer, Student.from_tables(tables)
+        tables = artifacts["learn"].tables()
+        trimmer, student = artifacts.trimmer, Student.from_tables(tables)
         if settings.multi_label:
             thresholds = Thresholds.from_table(tables["thresholds"])
         findings, held_out = json.loads(tables["findings"]["json"][0].as_py()), tables["held_out"]
@@ -46,10 +46,10 @@ def model(given: Artifacts, _shard: Shard) -> Output:
     fitted = Model(
         about,
         trimmer,
-        given.analyser.restrict(given.vocabulary),
-        given.vocabulary,
-        given.context,
-        given.cues,
+        artifacts.analyser.restrict(artifacts.vocabulary),
+        artifacts.vocabulary,
+        artifacts.context,
+        artifacts.cues,
         Answers.of(job.examples, job.taxonomy, held_out),
         student,
         thresholds,
@@ -57,7 +57,7 @@ def model(given: Artifacts, _shard: Shard) -> Output:
     return fitted.to_tables().items()
 
 
-def predict(given: Artifacts, shard: Shard) -> Output:
-    batches = given["ingest"].batches("documents", shard)
-    for _, predictions in predict_batches(given.model, batches, given.encoded):
+def predict(artifacts: Artifacts, shard: Shard) -> Output:
+    batches = artifacts["ingest"].batches("documents", shard)
+    for _, predictions in predict_batches(artifacts.model, batches, artifacts.encoded):
         yield "predictions", predictions.table

@@ -28,62 +28,67 @@ from cpcore.text.arrays import weigh
 _USUAL_IF_SHORT, _USUAL_IF_LONG = 0.95, 0.995
 
 
-def views(given: Artifacts, _shard: Shard) -> Output:
-    space = Space.build(training_data(given), given.settings.seed)
+def views(artifacts: Artifacts, _shard: Shard) -> Output:
+    space = Space.build(training_data(artifacts), artifacts.settings.seed)
     found = Views.of(space)
     yield from space.to_tables().items()
     yield "views", found.to_table()
-    if given.has_judge:
-        names = [hypothesis.subject for hypothesis in given.hypotheses]
-        yield "questions", choose_questions(found, given.texts, names)
+    if artifacts.has_judge:
+        names = [hypothesis.subject for hypothesis in artifacts.hypotheses]
+        yield "questions", choose_questions(found, artifacts.texts, names)
 
 
-def learn(given: Artifacts, _shard: Shard) -> Output:
-    data, answers = with_answers(training_data(given), given)
+def learn(artifacts: Artifacts, _shard: Shard) -> Output:
+    data, answers = with_answers(training_data(artifacts), artifacts)
     if data.is_large:
-        given.forget("context", "engine")
+        artifacts.forget("context", "engine")
         unload()  # A fit's memory peaks here, and WordNet and the judge have done their part.
-    witnesses, ids = witnesses_of(given, data), np.array([x.id for x in given.job.taxonomy.topics])
+    witnesses, ids = (
+        witnesses_of(artifacts, data),
+        np.array([x.id for x in artifacts.job.taxonomy.topics]),
+    )
     labels = Teacher.from_names(witnesses).label(answers)
     findings: dict[str, object] = {
         "unsupported": ids[unsupported(witnesses, labels, answers)].tolist(),
         "doubted": ids[doubted(witnesses, labels)].tolist(),
     }
     del witnesses
-    student = _with_reach(distil(data, labels, answers, given.settings.seed), given, data)
-    held_out, right = held_out_labels(labels.held_out, given.job.examples, given.job.taxonomy)
+    student = _with_reach(distil(data, labels, answers, artifacts.settings.seed), artifacts, data)
+    held_out, right = held_out_labels(
+        labels.held_out, artifacts.job.examples, artifacts.job.taxonomy
+    )
     has_basis = bool(data.embeddings) and data.categories > 1
-    accuracy = accuracy_of(labels, given.job.examples, right, has_basis)
+    accuracy = accuracy_of(labels, artifacts.job.examples, right, has_basis)
     findings["accuracy"] = accuracy and asdict(accuracy)
     yield "findings", pa.table({"json": [json.dumps(findings)]})
     yield "held_out", held_out
-    if given.settings.multi_label:
-        taught = given.taught(given.settings.preset)
+    if artifacts.settings.multi_label:
+        taught = artifacts.taught(artifacts.settings.preset)
         logits = student.terms.logits(weigh(data.counts[:taught], student.idf))[:, :-1]
-        named = given.context.named(given["evidence"].table("evidence"), taught)
+        named = artifacts.context.named(artifacts["evidence"].table("evidence"), taught)
         yield "thresholds", Thresholds.measure(logits, named).to_table()
     yield from student.to_tables().items()
 
 
-def witnesses_of(given: Artifacts, data: TrainingData) -> Witnesses:
-    tables = given["views"].tables()
+def witnesses_of(artifacts: Artifacts, data: TrainingData) -> Witnesses:
+    tables = artifacts["views"].tables()
     space, verdicts = Space.from_tables(data, tables), None
     # Answered texts from outside the sample need views too.
     is_whole = len(tables["views"]) == data.size
     found = Views.from_table(tables["views"]) if is_whole else Views.of(space)
-    if given.has_judge:
-        logits = given["judge"].table("logits")["logit"].to_numpy()
+    if artifacts.has_judge:
+        logits = artifacts["judge"].table("logits")["logit"].to_numpy()
         verdicts = Verdicts.of(tables["questions"], logits, data.categories)
     return Witnesses(space, found, verdicts)
 
 
-def _with_reach(student: Student, given: Artifacts, data: TrainingData) -> Student:
+def _with_reach(student: Student, artifacts: Artifacts, data: TrainingData) -> Student:
     if cascade := student.cascade:
         cost = max(data.fullness, data.is_large)
         share = _USUAL_IF_SHORT + (_USUAL_IF_LONG - _USUAL_IF_SHORT) * cost
-        usual = float(np.quantile(rarity(given.corpus, data.idf), share))
+        usual = float(np.quantile(rarity(artifacts.corpus, data.idf), share))
         student = replace(student, cascade=replace(cascade, rare_above=usual))
     # Another encoder may well read languages that the corpus lacks.
-    if given.reads_any_language:
+    if artifacts.reads_any_language:
         return student
-    return replace(student, rarest=rarest_readable(given.corpus, data.idf))
+    return replace(student, rarest=rarest_readable(artifacts.corpus, data.idf))

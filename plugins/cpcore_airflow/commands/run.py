@@ -46,8 +46,8 @@ def start(
 ) -> list[Reference]:
     """`gold` is the column of gold labels, and `texts` lets the report quote documents."""
     work = Folder(out) / "work"
-    given = (source.path, recipe.categories, recipe.examples, *recipe.rules)
-    inputs = [each for each in given if isinstance(each, str)]
+    named = (source.path, recipe.categories, recipe.examples, *recipe.rules)
+    inputs = [each for each in named if isinstance(each, str)]
     if not is_url(out):
         with RunFolder(Path(out)).held(*(Path(each) for each in inputs if not is_url(each))):
             pass  # Only its checks are wanted yet.
@@ -66,30 +66,30 @@ def start(
 
 
 def publish(reference: Reference, connect: Connect) -> None:
-    plan, given = read_plan(reference), run_through("report", reference, connect)
-    gold = _against_gold(given, plan, connect)
+    plan, artifacts = read_plan(reference), run_through("report", reference, connect)
+    gold = _against_gold(artifacts, plan, connect)
     with TemporaryDirectory(prefix="cpcore-") as scratch:
         path = Path(scratch if is_url(plan["out"]) else plan["out"])
         results = RunFolder(path, texts=plan["texts"])
         with results.held():
-            results.publish(given, gold)
+            results.publish(artifacts, gold)
             # A later run may replace the one in `out`.
             Folder(reference["folder"]).write(REPORT, results.report.read_bytes())
             stamp = Stamp.from_now(model_version(results.model))
         if is_url(plan["out"]):
             Folder(plan["out"]).replace(results.names, results.path)
     if not _is_in_use(Folder(plan["store"]) / "runs"):
-        Store(plan["store"]).keep_only(given.finished.values())
-    for note in (*input_notes(given), *given.model.about.notes):
+        Store(plan["store"]).keep_only(artifacts.finished.values())
+    for note in (*input_notes(artifacts), *artifacts.model.about.notes):
         log.info(note)
     if plan["sink"]:
         sink = open_sink(SinkSpec(**plan["sink"]), _source(plan), connect)
-        write_labels(given, sink, stamp, Folder(reference["folder"]))
+        write_labels(artifacts, sink, stamp, Folder(reference["folder"]))
 
 
 def score_against_gold(reference: Reference, connect: Connect) -> "Evaluation | None":
-    given = run_through("predict", reference, connect)
-    if not (gold := _against_gold(given, read_plan(reference), connect)):
+    artifacts = run_through("predict", reference, connect)
+    if not (gold := _against_gold(artifacts, read_plan(reference), connect)):
         return None
     Folder(reference["folder"]).write_json("evaluation.json", asdict(gold.evaluation))
     return gold.evaluation
@@ -101,9 +101,9 @@ def _is_in_use(runs: Folder) -> bool:
     return any(REPORT not in (runs / name).names() for name in runs.names() if name > cutoff)
 
 
-def _against_gold(given: Artifacts, plan: dict[str, Any], connect: Connect) -> Gold | None:
+def _against_gold(artifacts: Artifacts, plan: dict[str, Any], connect: Connect) -> Gold | None:
     with whole_source(_source(plan), connect) as documents:
-        return against_gold(given, documents, plan["gold"])
+        return against_gold(artifacts, documents, plan["gold"])
 
 
 def _source(plan: dict[str, Any]) -> SourceSpec:
