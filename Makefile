@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV := .venv
-BIN := $(VENV)/bin
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/pip install --quiet --constraint requirements.txt --editable
 # pip compiles no editable install, and Python may be set not to.
 COMPILE := $(BIN)/python -m compileall -q cpcore plugins
@@ -82,11 +82,12 @@ benchmark: $(EVERYTHING)
 reference: $(CORE)
 	$(BIN)/python -m examples.reference > docs/reference.md
 
-# Pin the newest versions that pyproject.toml allows.
+# Pin the newest versions that pyproject.toml allows. Intel Macs have only an older onnxruntime.
 requirements:
 	$(PYTHON) -m venv --clear build/pins
 	build/pins/bin/pip install --quiet ".[dev,sentence-transformers]"
-	build/pins/bin/pip freeze --exclude cpcore | sed 's/+cpu$$//' > requirements.txt
+	build/pins/bin/pip freeze --exclude cpcore | sed -e 's/+cpu$$//' \
+		-e '/^onnxruntime=/s/$$/;sys_platform!="darwin" or platform_machine!="x86_64"/' > requirements.txt
 
 $(CORE): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)

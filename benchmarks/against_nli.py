@@ -16,6 +16,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of the corpora")
     parser.add_argument("--rows", type=int, default=300)
     options, speeds = parser.parse_args(), []
+    measure("cpcore", "download")
     print_row("Corpus", "NLI, seconds", "`run`, seconds", "Speed")
     print_row("---", *["---:"] * 3)
     for folder in (options.data / name for name in REAL):

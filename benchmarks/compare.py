@@ -16,7 +16,6 @@ import pyarrow.parquet as pq
 from benchmarks.measure import Cost, measure, print_row
 from cpcore.io.documents import FileSource
 from cpcore.io.predictions import read_predictions
-from cpcore.neural.files import download, find_encoder
 from cpcore.review.evaluation import Evaluation, against_gold, by_id, read_gold
 from cpcore.review.naming import Naming
 from cpcore.spec.settings import Preset
@@ -83,7 +82,7 @@ def main() -> None:
         for file in ("documents.parquet", options.categories):
             if not (corpus / file).is_file():
                 parser.error(f"{corpus} has no {file}")
-    download(find_encoder(options.encoder))
+    measure("cpcore", "download", *["--encoder", options.encoder] * bool(options.encoder))
     print_row("Corpus", "Tool", *_COLUMNS)
     print_row("---", "---", *["---:"] * len(_COLUMNS))
     for corpus in options.corpora:

@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet as pq
 
 from benchmarks.measure import Cost, measure, watch
-from cpcore.neural.files import MINILM, download
 from stack.local_airflow import LocalAirflow
 from stack.rest import RestApi
 from stack.service import free_port
@@ -33,7 +32,7 @@ def time_dag(documents: Path, categories: Path, scratch: Path, preset: str = "de
 
 
 def main(corpus: Path, scratch: Path) -> None:
-    download(MINILM)
+    measure("cpcore", "download")
     documents, categories = corpus / "documents.parquet", corpus / "categories.yaml"
     cli = measure("cpcore", "run", documents, "--categories", categories, "--out", scratch / "cli")
     dag = time_dag(documents, categories, scratch)

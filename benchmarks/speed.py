@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -10,6 +11,8 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
+
+import pandas as pd
 
 from benchmarks.measure import Cost, measure, print_row
 from benchmarks.on_airflow import time_dag
@@ -41,7 +44,17 @@ def cases() -> Iterator[Case]:
         for interface, count in product(("cli", "python"), (100, 20_000, 1_000_000)):
             yield Case("predict", interface, preset, length, count)
     yield from (Case("run", "cli", "default", "short", 20_000, n) for n in (5, 100, 1_000))
-    others = ("fit", "check", "review", "summarize", "search", "count", "evaluate", "diff")
+    others: tuple[str, ...] = (
+        "fit",
+        "check",
+        "review",
+        "summarize",
+        "search",
+        "count",
+        "evaluate",
+        "diff",
+    )
+    others += ("rerun", "discover", "shares")
     for command, count in product(others, (100, 20_000, 200_000)):
         yield Case(command, "cli", "default", "short", count)
     yield from (Case("explain", each, "default", "short", 1) for each in ("cli", "python"))
@@ -59,6 +72,8 @@ class Bench:
         """Its cost, and its peer's seconds where it has one."""
         if case.command == "help":
             return measure("cpcore", "--help"), measure("pandas.compat._constants").seconds
+        if case.command == "rerun":
+            return self._rerun(case._replace(command="run"))
         cost = self._cost(case)
         if case.command not in {"run", "fit", "predict", "summarize"}:
             return cost, None
@@ -70,6 +85,17 @@ class Bench:
         )
         extra = max(case.documents - _PEER_MOST, 0) / (_PEER_MOST - 100)
         return cost, most + extra * (most - few)
+
+    def _rerun(self, case: Case) -> tuple[Cost, float]:
+        """With 100 answers, in a copy of the run's folder. Its peer is that first run."""
+        first, cost = self._run(case)
+        out = shutil.copytree(first, Path(mkdtemp(dir=self._scratch), "out"))
+        labels = pd.read_parquet(out / "predictions.parquet")["best"]
+        pd.read_parquet(self._texts(case)).assign(label=labels)[:100].to_csv(
+            sheet := out.parent / "a.csv"
+        )
+        given = ["--categories", self._names(case), "--examples", sheet, "--out", out]
+        return measure("cpcore", "run", self._texts(case), *given), cost.seconds
 
     def _cost(self, case: Case) -> Cost:
         texts, names, out = self._texts(case), self._names(case), Path(mkdtemp(dir=self._scratch))
@@ -87,12 +113,14 @@ class Bench:
             return Cost(time.perf_counter() - start, 0)
         if case.interface == "python":
             return measure("benchmarks.in_python", texts, model)
-        if case.command in {"evaluate", "diff"}:
+        if case.command in {"evaluate", "diff", "shares"}:
             own = self._run(case._replace(command="run"))[0] / "predictions.parquet"
             gold = ["--label-column", "best"] * (case.command == "evaluate")
-            return measure("cpcore", case.command, own, own, *gold)
+            shares = [texts, "--out", out / "shares.csv"] if case.command == "shares" else []
+            return measure("cpcore", case.command, own, *(shares or [own, *gold]))
         arguments: dict[str, list[object]] = {
             "fit": [texts, "--categories", names, "--out", out / "model"],
+            "discover": [texts, "--out", out / "categories.yaml"],
             "count": [texts, "--out", out / "counts.parquet"],
             "entails": [text, "A team won."],
             "predict": [model, texts, "--out", out / "out.parquet"],
@@ -152,6 +180,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern, such as 'run cli .* 20000 '")
     parser.add_argument("--scratch", type=Path, help="keeps the made texts for another time")
     options = parser.parse_args()
+    measure("cpcore", "download")
     print_row(
         *map(str.capitalize, Case._fields),
         "Seconds",

@@ -145,7 +145,7 @@ def test_intervals_hold_for_rare_categories_under_a_biased_model():
     for _ in range(300):
         rows = random.choice(5_000, 100, replace=False)
         correction = Correction(predicted[rows], truth[rows])
-        _, low, high = correction.shares(predicted.mean(axis=0), np.ones(100, bool), 5_000)
+        _, low, high = correction.shares(predicted.mean(axis=0), np.ones(100), 5_000)
         holds.append((low <= truth.mean(axis=0)) & (truth.mean(axis=0) <= high))
     assert np.mean(holds, axis=0).min() > 0.9
 

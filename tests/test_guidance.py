@@ -9,6 +9,8 @@ from cpcore.categories.category import load_categories
 from cpcore.categories.taxonomy import Taxonomy
 from cpcore.io.examples import Example, read_examples
 from cpcore.io.frames import examples_of
+from cpcore.pipeline.recipe import Recipe
+from cpcore.spec.settings import Settings
 from tests.conftest import CATEGORIES, contents, cpcore, run
 from tests.test_hard_lists import CITY, LISTED, SHRUB
 
@@ -51,10 +53,12 @@ def test_included_and_excluded_phrases_decide(fit, preset):
 
 
 def test_examples_teach_a_category_that_its_name_cannot(fit, frame):
-    examples = frame.groupby("labels").head(8)
+    examples = frame.groupby("labels").head(12)
     rest, listed = frame.drop(examples.index), changed("food", name="group7")
     guided, unguided = fit(listed, examples=examples), fit(listed)
     assert guided.score(rest, rest["labels"]) > unguided.score(rest, rest["labels"]) + 0.03
+    food = rest[rest["labels"] == "food"]
+    assert guided.score(food, food["labels"]) > unguided.score(food, food["labels"]) + 0.4
 
 
 def test_examples_for_some_categories_do_not_hurt_the_others(fit, frame, models):
@@ -119,7 +123,9 @@ def test_examples_count_with_too_few_texts_to_learn_from(preset):
 )
 def test_examples_come_in_any_form(given):
     expected = (Example("a", ()), Example("b", ("animal", "plant")))
-    assert examples_of(given, TAXONOMY, None) == expected
+    assert (
+        Recipe(list(TAXONOMY.categories.values()), Settings(), given).job(None).examples == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -143,7 +149,7 @@ def test_a_parent_is_one_of_its_children_and_a_person_outranks_a_model():
         "labelled_by": ["", "", "model: small", "model: small"],
         "drawn": "random",
     }
-    assert examples_of(pd.DataFrame(rows), TAXONOMY, None) == (
+    assert examples_of(pd.DataFrame(rows), TAXONOMY, ["text"]) == (
         Example("a", ("hills", "ports"), one_of=True, audited=1),
         Example("b", ("food",), audited=1),
         Example("c", ("food",), by_person=False),

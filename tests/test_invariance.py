@@ -96,7 +96,7 @@ def test_another_process_on_one_core_gives_the_same_files(runs, documents, prese
     assert contents(tmp_path) == contents(runs[preset])
 
 
-def test_a_batch_that_is_split_to_save_memory_gives_the_same(models, frame, monkeypatch):
-    whole = models["default"].classify(frame[:50])
+def test_a_batch_that_is_split_to_save_memory_gives_the_same(models, frame, preset, monkeypatch):
+    whole = models[preset].classify(frame[:50])
     monkeypatch.setattr("cpcore.model.predict._MOST_CELLS", 100)
-    assert models["default"].classify(frame[:50]).equals(whole)
+    assert models[preset].classify(frame[:50]).equals(whole)

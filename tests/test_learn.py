@@ -79,7 +79,7 @@ def accuracy(scores, gold):
 def test_label_spreading_keeps_each_row_a_distribution_and_fixes_stray_labels(made):
     witnesses, gold = made
     noisy = np.where(np.arange(len(gold)) % 10 == 0, (gold + 1) % 3, gold)
-    spread = witnesses.space.spread(np.eye(3)[noisy])
+    spread = witnesses.space.spread_labels(np.eye(3)[noisy])
     assert spread.sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert accuracy(spread, gold) > 0.95
 
@@ -94,7 +94,7 @@ def test_a_stored_space_finds_the_neighbours_of_added_documents(made):
     )
     space = Space.from_tables(data, Space.build(first, seed=0).to_tables())
     known = np.eye(3)[gold] * (np.arange(600) < 500)[:, None]
-    assert accuracy(space.spread(known)[500:], gold[500:]) > 0.95
+    assert accuracy(space.spread_labels(known)[500:], gold[500:]) > 0.95
 
 
 def test_self_training_improves_on_the_names_and_holds_answers(made):

@@ -1,5 +1,6 @@
 """The installed package, away from the checkout."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,7 @@ def call(*command, cwd):
 
 
 def test_the_pins_satisfy_the_packages_requirements():
-    pins = dict(line.split("==") for line in (ROOT / "requirements.txt").read_text().split())
+    pins = dict(re.findall(r"(?m)^(.+?)==([^;\n]+)", (ROOT / "requirements.txt").read_text()))
     pins = {canonicalize_name(name): version for name, version in pins.items()}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = [each for extra in project["optional-dependencies"].values() for each in extra]

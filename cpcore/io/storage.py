@@ -66,11 +66,12 @@ class Folder:
         """Of all its files. Object storage fetches them at once."""
         paths = list(map(self._path, self.names()))
         with _reaching(self.url):
-            found = self._files.cat(paths, on_error="return") if paths else {}
-            for content in found.values():
+            # `cat` would read a bracket in a path as a pattern.
+            found = self._files.cat_ranges(paths, None, None, on_error="return") if paths else []
+            for content in found:
                 if isinstance(content, Exception) and not isinstance(content, FileNotFoundError):
                     raise content
-        return [json.loads(content) for content in found.values() if isinstance(content, bytes)]
+        return [json.loads(content) for content in found if isinstance(content, bytes)]
 
     def check_bucket(self) -> None:
         """To a reader, a mistyped bucket looks like a folder that is still empty."""
@@ -92,7 +93,7 @@ class Folder:
             try:
                 with self._files.open(partial, "wb") as file:
                     yield file
-                self._files.mv(partial, self._path(name))
+                self._move(partial, self._path(name))
             except BaseException:
                 with suppress(FileNotFoundError):
                     self._files.rm_file(partial)
@@ -137,6 +138,13 @@ class Folder:
     def remove(self, name: str) -> None:
         with suppress(FileNotFoundError), _reaching(self.url):
             self._files.rm(self._path(name), recursive=True)
+
+    def _move(self, source: str, target: str) -> None:
+        """On Windows, fsspec would copy over a file that exists."""
+        if isinstance(self._files, LocalFileSystem):
+            Path(source).replace(target)
+        else:
+            self._files.mv(source, target)
 
     def _make(self) -> None:
         """Object storage has no folders, and there `makedirs` would create a mistyped bucket."""

@@ -37,6 +37,10 @@ class Answers:
         answers = (Answer(**fields) for fields in self._folder.read_all_json())
         return sorted(answers, key=lambda each: (each.given, each.key), reverse=True)
 
+    def get(self, key: str) -> Answer | None:
+        fields = self._folder.read_json(f"{key}.json") if key.isalnum() else None
+        return fields and Answer(**fields)
+
     def keys(self) -> set[str]:
         return {name.removesuffix(".json") for name in self._folder.names()}
 

@@ -22,13 +22,14 @@ class AuditQueue:
     """A card's id is its interval's name, a slash and the document's id."""
 
     def __init__(self, job_folder: str) -> None:
-        self._folder = job_folder
+        self._folder, self._records = job_folder, Partitions.of_intervals(job_folder)
         self._answers, self._set_aside = Answers(job_folder), SetAside(job_folder)
 
     def waiting(self) -> Iterator[tuple[str, str, str]]:
         """Each unanswered row's interval, id and text. The newest interval comes first."""
         answered = self._answers.keys()
-        for interval in self._set_aside.intervals():
+        # An interval's texts are set aside just before its record is written.
+        for interval in filter(self._records.record, self._set_aside.intervals()):
             for id_, text in self._set_aside.texts(interval).items():
                 if key_of(id_, interval) not in answered:
                     yield interval, id_, text
@@ -60,8 +61,15 @@ class AuditQueue:
         interval, _, id_ = card.partition("/")
         self._answers.remove(key_of(id_, interval))
 
+    def delete(self, key: str) -> None:
+        """An answer, and every copy of its text that the audit holds."""
+        if (answer := self._answers.get(key)) and answer.interval:
+            others = [id_ for id_ in self._set_aside.texts(answer.interval) if id_ != answer.id]
+            self._set_aside.keep(answer.interval, others, {})
+        self._answers.remove(key)
+
     def _taxonomy(self, interval: str) -> Taxonomy:
         """Of the model that labelled the interval, since the answer measures that one."""
-        if not (record := Partitions.of_intervals(self._folder).record(interval)):
+        if not (record := self._records.record(interval)):
             raise InputError("This interval's run is not done yet. Load the page again later.")
         return Taxonomy(about_version(Registry(self._folder), record.model).categories)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from cpcore.context.server_engine import check_engine
@@ -12,7 +13,7 @@ from cpcore.elastic.source import IndexSource
 from cpcore.io.dated_files import DatedFiles
 from cpcore.io.documents import FileSource, text_columns_of
 from cpcore.io.storage import Folder, local_copy
-from cpcore.jobs.job_file import JobSpec
+from cpcore.jobs.job_file import JobSpec, check_schedules
 from cpcore.jobs.registry import Registry
 from cpcore.jobs.sources import dated_source, sink_of
 from cpcore.jobs.store_format import read_format
@@ -54,6 +55,7 @@ def examine(
     checks += [("source", examination.source)] * reaches(job.source.connection)
     if job.sink and scoring and reaches(job.sink.connection or job.source.connection):
         checks.append(("sink", examination.sink))
+    checks += [("schedules", examination.schedules)] * bool(find_spec("croniter"))
     checks += [("store", examination.store), ("live model", examination.live_model)]
     if training:
         checks += [("categories", examination.categories), ("networks", examination.networks)]
@@ -111,6 +113,10 @@ class _Examination:
         sink.check(index, {self._newest_index} if self._newest_index else None)
         shut = len(index.mappings) - len(writable(sink.server, list(index.mappings)))
         return "Labels can be written." + f" {shut:,} read-only indices keep theirs." * bool(shut)
+
+    def schedules(self) -> str:
+        check_schedules(self._job)
+        return f"It scores at {self._job.schedule}, and trains at {self._job.training.schedule}."
 
     def store(self) -> str:
         folder = self._job.folder

@@ -96,6 +96,14 @@ class JobSpec(Section):
         return f"{self.store.rstrip('/')}/{self.name}"
 
 
+def check_schedules(job: JobSpec) -> None:
+    from croniter import croniter  # It comes with Airflow.
+
+    for schedule in (job.schedule, job.training.schedule):
+        if not croniter.is_valid(schedule, strict=True):
+            raise InputError(f'{schedule!r} is not a schedule. Write "@daily", or "0 6 * * *".')
+
+
 def load_job(path: Path) -> JobSpec:
     """The job takes its file's name. Nothing else is opened."""
     if not _NAME.fullmatch(path.stem):

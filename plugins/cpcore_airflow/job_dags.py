@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from airflow.sdk import DAG
-from croniter import croniter
 
-from cpcore.jobs.job_file import JobSpec, load_job
+from cpcore.jobs.job_file import JobSpec, check_schedules, load_job
 from cpcore.spec.errors import InputError
 from cpcore_airflow.job_files import job_files
 from cpcore_airflow.notify import build_notifier
@@ -39,8 +38,6 @@ def build_jobs(folder: Path) -> Built:
 
 
 def _check(job: JobSpec) -> None:
-    for schedule in (job.schedule, job.training.schedule):
-        if not croniter.is_valid(schedule, strict=True):
-            raise InputError(f'{schedule!r} is not a schedule. Write "@daily", or "0 6 * * *".')
+    check_schedules(job)
     for spec in job.notify:
         build_notifier(spec)

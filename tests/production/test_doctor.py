@@ -66,6 +66,7 @@ def test_every_fault_is_named_at_once_in_the_jobs_own_words(doctor, index, tmp_p
     ("keys", "subject", "words"),
     [
         ({"time_field": "text"}, "source", "Name a date field"),
+        ({"schedule": "dayly"}, "schedules", "not a schedule"),
         ({"sink": {"field": "created"}}, "sink", "already maps created"),
         ({"sink": {"index": "Not Valid"}}, "sink", "cannot name an index"),
     ],

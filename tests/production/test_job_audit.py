@@ -103,6 +103,17 @@ def test_retention_takes_texts_set_aside_and_leaves_answered_ones(job, tmp_path)
     assert Period(measured(job)).accuracy.rows == 1
 
 
+def test_a_deleted_answer_leaves_no_text_in_the_audit(trained, tmp_path):
+    job = make_job(shutil.copytree(trained, tmp_path / "a [copy]"))
+    score(job, FIRST)
+    queue = AuditQueue(job.folder)
+    queue.answer((card := queue.next("")["card"])["id"], ["animal"])
+    [answer] = Answers(job.folder).all()
+    queue.delete(answer.key)
+    assert (Answers(job.folder).all(), len(list(queue.waiting()))) == ([], 9)
+    assert card["text"] not in SetAside(job.folder).texts(FIRST.name).values()
+
+
 def test_turning_the_audit_off_sets_nothing_aside_and_clears_what_was(job, tmp_path):
     score(job, FIRST)
     score(off := make_job(tmp_path, audit_rows=0), SECOND)

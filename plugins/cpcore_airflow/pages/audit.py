@@ -63,7 +63,7 @@ def stored_answers(dag_id: DagId, job: Job, find: str = "") -> HTMLResponse:
 
 @routes.post("/delete", dependencies=[Depends(refuse_forgery)])
 def delete_answer(job: Job, key: Annotated[str, Body(embed=True)]) -> None:
-    Answers(job.folder).remove(key)
+    AuditQueue(job.folder).delete(key)
 
 
 @routes.get("/static/{name}")
