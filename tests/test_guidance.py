@@ -53,11 +53,19 @@ def test_included_and_excluded_phrases_decide(fit, preset):
 
 
 def test_examples_teach_a_category_that_its_name_cannot(fit, frame):
-    examples = frame.groupby("labels").head(12)
-    rest, listed = frame.drop(examples.index), changed("food", name="group7")
+    examples = frame.groupby("labels").head(8)
+    rest, listed = frame.drop(examples.index), changed("animal", name="group7")
     guided, unguided = fit(listed, examples=examples), fit(listed)
     assert guided.score(rest, rest["labels"]) > unguided.score(rest, rest["labels"]) + 0.03
-    food = rest[rest["labels"] == "food"]
+
+
+def test_examples_teach_even_a_rare_category(fit, frame):
+    examples = frame.groupby("labels").head(8)
+    food, listed = (
+        frame.drop(examples.index).query("labels == 'food'"),
+        changed("food", name="group7"),
+    )
+    guided, unguided = fit(listed, examples=examples), fit(listed)
     assert guided.score(food, food["labels"]) > unguided.score(food, food["labels"]) + 0.4
 
 
