@@ -30,7 +30,7 @@ class Category:
     senses: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    catch_all: bool | None = None  # None leaves it to the name
+    catch_all: bool | None = None  # None: decided by the name
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", self.id or self.name)

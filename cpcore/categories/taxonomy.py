@@ -14,7 +14,7 @@ _ONE_CATCH_ALL = (
     r"|out of scope|off topic|(every|some|any)thing else|not applicable"
     r"|sonstige[sr]?|andere[s]?|autres?|otr[oa]s?|outr[oa]s?|altro|overige?|其他|その他"
 )
-# `Other, miscellaneous` and `other or unknown` say it twice.
+# A name may join several, as `Other, miscellaneous` does.
 _CATCH_ALL = re.compile(rf"({_ONE_CATCH_ALL})(( and| or)? ({_ONE_CATCH_ALL}|divers))*")
 
 

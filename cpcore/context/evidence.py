@@ -110,7 +110,7 @@ class ContextModel:
         owners, rules = evidence["document"].to_numpy(), evidence["rule"].to_numpy()
         unsupported = np.bincount(owners, evidence["weight"].to_numpy(), documents) == 0
         judged = evidence["c_h_t"].is_valid().to_numpy(zero_copy_only=False)
-        # One word of a longer name is often rejected for want of the others, not for its sense.
+        # One word of a longer name is often rejected only because the others are missing.
         kept = unsupported[owners] & judged & (self._shares[rules] == 1)
         shape = (documents, self._rules_of_term.shape[0])
         return count_pairs(owners[kept], self.rule_terms[rules[kept]], shape)

@@ -56,7 +56,7 @@ def extract_features(
         add(_WINDOW, last + distance)
     for tag in CONTENT_TAGS if settings.window else "":
         tagged = np.flatnonzero(np.append(corpus.vocabulary.tags == tag, False)[corpus.words])
-        # Stepping off either end lands on the -1.
+        # An index past either end selects the -1, which `add` ignores.
         padded = np.append(tagged, -1)
         add(_NEAREST_BEFORE, padded[np.searchsorted(tagged, first) - 1])
         add(_NEAREST_AFTER, padded[np.searchsorted(tagged, last, side="right")])

@@ -38,7 +38,7 @@ def harvest_examples(
     """Examples for each plan that has enough positives to train on. Labelled uses come first."""
     search, most = _GradualSearch(engine, corpus), settings.max_positives
     known = [labelled.uses(plan, corpus) if labelled else ({}, {}) for plan in plans]
-    # The wrong uses go in as if found, so that no query returns them.
+    # Known wrong uses are listed as already found, so that no query adds them.
     found = search.run(
         [
             (plan.positives, most + len(wrong), _first(right, most) | wrong)

@@ -47,7 +47,7 @@ def mine_rules(
     for number, hypothesis in enumerate(hypotheses):
         cells = slice(*counts.indptr[number : number + 2])
         terms, inside = counts.indices[cells], counts.data[cells]
-        # Against the whole corpus too, or a large category would take words that are everywhere.
+        # Also compare with the whole corpus, or a large category would get its common words.
         lift = inside / sizes[number] / (corpus.document_frequency[terms] / len(corpus))
         precision = inside / (totals[terms] + 1)
         fit = (inside >= _FEWEST_DOCUMENTS) & (precision >= _PRECISION) & (lift > 1.5)

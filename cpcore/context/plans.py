@@ -21,7 +21,7 @@ class Plan:
     rule: str  # the classifier's key
     positives: tuple[Query, ...]
     negatives: tuple[Query, ...]
-    ambiguous: tuple[str, ...]  # seeds with other senses, which cannot vouch for themselves
+    ambiguous: tuple[str, ...]  # seeds with other senses, hidden from the classifier
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:

@@ -84,7 +84,7 @@ class Planner:
         """Procedure 1 of the paper."""
         entailing = self._entailing(senses)
         all_seeds = [*seeds, *_terms(entailing)]
-        # A seed that stood as its own context would need no context at all.
+        # An ambiguous seed may not be its own context word: every hit would pass.
         barred = set(all_seeds)
         context = [word for word in context if word.monosemous or word.term not in barred]
         return [

@@ -10,7 +10,7 @@ from cpcore.context.features import extract_features
 from cpcore.spec.paper import PaperSettings
 from cpcore.text.analysis import Analysis
 
-# A weak intercept: a full one suits the examples' length, and outvotes a short text's few words.
+# A full intercept fits the examples' length, and would outweigh a short text's few words.
 _INTERCEPT_SCALING = 0.5
 
 

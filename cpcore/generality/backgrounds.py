@@ -70,4 +70,4 @@ def _is_saved(path: Path) -> bool:
     try:
         return _FORMAT in (pq.read_schema(path).metadata or {})
     except (OSError, pa.ArrowException):
-        return False  # Reading it as documents names the fault.
+        return False  # It is then read as documents, which raises a clear error.

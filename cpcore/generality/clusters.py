@@ -13,7 +13,7 @@ MOST_CLUSTERED = 2_000  # the other texts join the cluster that they are nearest
 _COMMON = 0.7  # the part of the group's mean vector that is taken from each
 _WORDS = 0.5  # beside 1 for the encoder
 _NEIGHBOURS = 10  # their weight beside the text's own
-# With the encoder and without: the cosine within a knot, and below which a text is a stray.
+# With the encoder and without: the cosine of a tight cluster, and that of an outlier.
 _KNOT = {True: 0.45, False: 0.28}
 _STRAY = {True: 0.12, False: 0.03}
 _RESOLUTION = 1.4
@@ -26,7 +26,7 @@ class Likeness:
         self.size, self._tfidf, self._vectors = tfidf.shape[0], tfidf, vectors
         self.encoded = vectors is not None
         if vectors is not None:
-            # The mean of a few texts is their subject, not what is left over.
+            # Few texts are centred less, since their mean is mostly their topic.
             self._vectors = unit_rows(vectors - _COMMON * vectors.sum(axis=0) / (self.size + 10))
 
     def between(self, rows: Integers, columns: Integers) -> Floats:

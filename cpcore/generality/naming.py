@@ -65,7 +65,7 @@ def _candidates(
     rows, columns = [reading.owners], [np.where(telling[tokens.words], tokens.words, -1)]
     for units in find_units(tokens):
         if units.shape[-1] >= len(units.shape):
-            continue  # One with a gap does not read as a name.
+            continue  # A unit with a gap is no readable phrase.
         own = np.full(len(units.words), -1)
         for unit in np.flatnonzero(telling[units.words].any(1) & allowed[units.words].all(1)):
             content = np.flatnonzero(reading.stems[units.words[unit]] >= 0)

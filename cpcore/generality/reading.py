@@ -65,7 +65,7 @@ class Reading:
         content = np.flatnonzero(self.stems[words] >= 0)
         stems, given, owners = (self.stems[words], self.given[words], self.owners)
         stems, given, owners = stems[content], given[content], owners[content]
-        # The query says nothing, but `zebra mussel` and `zebra finch` say much.
+        # Every text has the query, but pairs such as `zebra mussel` tell texts apart.
         beside = np.flatnonzero((given[1:] != given[:-1]) & (owners[1:] == owners[:-1]))
         size = int(self.stems.max(initial=0)) + 1
         keys = stems[beside].astype(np.int64) * size + stems[beside + 1]

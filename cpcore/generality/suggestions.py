@@ -20,7 +20,7 @@ _ROWS = 250  # of a block of work
 
 @dataclass(frozen=True)
 class Labelling:
-    """A missing topic is mostly given to some name that is near, its host, which it swells."""
+    """The texts of a missing topic mostly go to one near category, here called its host."""
 
     features: Floats  # centred unit vectors
     hosts: Integers  # each text's top category
@@ -61,7 +61,7 @@ def _doubted(labelling: Labelling) -> Integers:
 
 
 def _by_host(clusters: list[Integers], labelling: Labelling) -> list[Integers]:
-    """Join a host's related clusters. Chatter is spread over many hosts, and shrinks."""
+    """Join a host's related clusters. Only the texts of a cluster's main host are kept."""
     topics: list[tuple[int, Integers]] = []
     for rows in clusters:
         host = int(np.bincount(labelling.hosts[rows]).argmax())

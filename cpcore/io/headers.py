@@ -32,7 +32,7 @@ def filled(row: Cells) -> list[Any]:
 
 
 def _stands_above_the_data(rows: Sequence[Cells], at: int, names: int) -> bool:
-    """A row of data may hold a column's name too, as `text` is a kind of message."""
+    """A data row may hold a column's name too, such as the value `text`."""
     width = len(filled(rows[at]))
     wide = [number for number in range(at) if len(filled(rows[number])) >= width]
     if not wide or names > 1:

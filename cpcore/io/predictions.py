@@ -40,7 +40,7 @@ _SCORED = ("id", "best", "label", "labels", "score", "path", "out_of_fold", "dig
 
 
 class Verdict(NamedTuple):
-    """The part of a prediction that is scored. A null is empty."""
+    """The part of a prediction that is scored. A null is an empty string."""
 
     id: str
     best: str

@@ -15,7 +15,7 @@ class Answer:
     digest: str  # of the text
     labels: list[str] | None  # None where the row was skipped, and empty for a text that fits none
     interval: str | None  # that it was drawn from at random. A correction has none.
-    given: str  # when
+    given: str  # a timestamp
     offered: str = ""  # a digest of the categories that the person chose from
 
     @property

@@ -25,7 +25,7 @@ def prototypes(embeddings: Embeddings, labels: Integers, abundance: float) -> Li
     low, usual, high = np.quantile(_nearest_without_itself(vectors, centres), [0.25, 0.5, 0.75])
     deviation = max((high - low) / 1.35, 0.05)
     level = max(usual - _NOVEL * deviation, 0.4 * usual, 0.1)
-    # A small corpus shows too little of what is usual, so there any related text is welcome.
+    # A small corpus gives poor prototypes, so any text related to a name counts as known.
     trust = abundance * len(vectors) / (len(vectors) + _FEW_TEXTS)
     named = _UNRELATED + trust**2 * (max(level, _CLEARLY_NAMED) - _UNRELATED)
     levels = np.repeat([level, named], [len(centres), count])

@@ -43,7 +43,7 @@ class Teacher:
         weights, data = WEIGHTS[witnesses.kind], witnesses.space.data
         logits = category_logits(witnesses, witnesses.of_categories(), weights["categories"])
         lone = data.categories == 1
-        # Only an encoder can tell another topic from the same one in other words.
+        # Without an encoder, a paraphrase would look out of scope, so nothing is.
         out = np.full(data.size, -_CUE, np.float32)
         if lone or data.embeddings:
             out = weighted_sum(witnesses.of_scope(logits), weights["lone" if lone else "scope"])
@@ -113,7 +113,7 @@ class Teacher:
         for _ in range(_SHIFT_STEPS):  # Saerens et al.'s estimate of a shift in priors
             shifted = picked * rates / (picked @ rates)[:, None]
             rates = (shifted.sum(axis=0) + 0.1) / (expected + 0.1)
-        # It is shrunk by as much as a random draw would differ.
+        # The shift is shrunk by the part that a random draw would show too.
         by_chance = 2 * count * probabilities.var(axis=0).sum()
         surely = max(1 - by_chance / (((picked.sum(axis=0) - expected) ** 2).sum() + 1e-9), 0)
         return np.asarray(surely * np.log(rates), np.float32), surely

@@ -63,7 +63,7 @@ class Thesaurus:
 
 
 def is_specific(sense: Synset, general_levels: int = 5) -> bool:
-    """The top of the hierarchy (`activity`, `object`) fits any context, and so tells of none."""
+    """The top of the hierarchy (`activity`, `object`) fits any context, so it is no clue."""
     return bool(sense.max_depth() > general_levels)
 
 

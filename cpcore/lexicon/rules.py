@@ -71,7 +71,7 @@ def build_hypotheses(
 def _wordings(category: Category, shares_its_name: bool) -> tuple[str, ...]:
     """Each name, bare and in a sentence, and then whatever else the user said of it."""
     names = category.names
-    # A longer name is its own context, and a parent would only blur it with its siblings.
+    # A longer name needs no parent, which would only make its siblings more alike.
     ambiguous = shares_its_name or " " not in category.name
     in_context = (f"{category.parent} {category.name}",) if category.parent and ambiguous else ()
     if shares_its_name and in_context:

@@ -55,7 +55,7 @@ def choose_senses(mentions: Sequence[Mention], thesaurus: Thesaurus) -> dict[Men
     def score(mention: Mention, sense: Synset) -> float:
         own = profiles[mention.category]
         shared = sum(min(everyone[lemma] - own[lemma], 1) for lemma in signature(mention, sense))
-        # A long list of names meets any signature somewhere.
+        # A long list of names overlaps every sense's signature by chance.
         in_others = shared / max(1, math.sqrt(len(profiles) / 4))
         evidence = _OWN_CONTEXT * math.sqrt(in_context(mention, sense)) + _OTHER_NAMES * in_others
         return math.log(candidates[mention][sense]) + evidence
@@ -65,7 +65,7 @@ def choose_senses(mentions: Sequence[Mention], thesaurus: Thesaurus) -> dict[Men
         scores = {sense: score(mention, sense) for sense in found}
         ranked = sorted(found, key=lambda sense: -scores[sense])[:_MOST_SENSES]
         best = [sense for sense in ranked if scores[sense] > scores[ranked[0]] - _CLOSE_CALL]
-        # The other names are only a hint, so they add to a word's usual sense and never oust it.
+        # The other names are only a hint, so they may add a sense but never remove the usual one.
         if best and not in_context(mention, best[0]):
             best += [sense for sense in found if found[sense] > _USUAL and sense not in best]
         chosen[mention] = best

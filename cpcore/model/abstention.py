@@ -73,7 +73,7 @@ def abstain(
         Reason.UNREADABLE: is_out & unreadable,
         Reason.NOVEL: is_out & (novelty > scores.out_of_scope),
         Reason.OUT_OF_SCOPE: is_out & bool(student),
-        # With nothing to show for it, the top category is only the commonest one.
+        # Without evidence, the top category is only the commonest one.
         Reason.NO_EVIDENCE: is_out | ~(known | has_evidence),
         Reason.LOW_SCORE: np.ones(len(corpus), bool),
     }

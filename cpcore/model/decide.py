@@ -28,7 +28,7 @@ class Decider:
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy = taxonomy
         self.ids = list(taxonomy.categories)
-        # Parents that are only words follow the categories.
+        # Parents that are not categories are numbered after them.
         steps = (step for path in taxonomy.paths.values() for step in path)
         self._nodes = Vocabulary(list(dict.fromkeys([*self.ids, *steps])))
         paths = [taxonomy.paths[topic.id] for topic in taxonomy.topics]

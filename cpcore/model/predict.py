@@ -45,7 +45,7 @@ def predict_batches(
 ) -> Iterator[tuple[pa.Table, Predictions]]:
     """Each batch with its predictions, in order. Most of the work frees the interpreter's lock."""
     if model.about.encoder:
-        load_encoder(model.about.encoder)  # Once, and failing now and not at the first unsure text.
+        load_encoder(model.about.encoder)  # So that a missing encoder fails before any work.
     workers = min(cpu_count(), _MOST_AT_ONCE)
     pending: deque[tuple[pa.Table, Future[Predictions]]] = deque()
     with ThreadPoolExecutor(workers) as pool:

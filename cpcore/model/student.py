@@ -48,7 +48,7 @@ class Cascade:
     prototypes: Linear  # the best of its outputs is the logit of being like some text of the fit
     unsure_below: float
     sparse_share: Floats
-    rare_above: float  # a text of rarer words is held against the prototypes, however sure
+    rare_above: float  # a text of rarer words is always checked for novelty
 
 
 @dataclass(frozen=True)

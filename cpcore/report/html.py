@@ -91,7 +91,7 @@ def _documents(
     for row in listing.filter(listing["reason"].is_valid()).to_pylist():
         reasons[row["reason"]].append(row)
     return {
-        # No text can end the element that holds it.
+        # Escaped, so that a text's `</script>` cannot end the element.
         "data": json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c"),
         "listed": len(listing),
         "is_cut": any(text.endswith("…") and len(text) > 500 for text in data["text"]),

@@ -15,7 +15,7 @@ def lay_out(features: Floats, groups: Integers) -> Floats:
     anchors = _anchors(centres)
     pulls = softmax(_SHARPNESS * features @ centres.T, axis=1)
     points = _OWN * anchors[groups] + (1 - _OWN) * pulls @ anchors
-    # Within a group, any two directions of what is left over spread its texts out.
+    # Within a group, two directions of the residuals keep its texts apart.
     directions = np.random.default_rng(0).normal(size=(features.shape[1], 2))
     rest = features @ directions
     rest -= (members_of(groups, len(centres)) @ rest / np.bincount(groups)[:, None])[groups]

@@ -72,7 +72,7 @@ def _details(model: Model, pool: pd.DataFrame) -> dict[str, Details]:
         for id_ in model.category_ids
     }
     for id_, own in pool.groupby("label"):
-        # Only what surely belongs may speak for the category.
+        # Only the higher-scoring half may be picked as its summary.
         sure = own[own["score"] >= own["score"].median()][:_RANKED]
         reading = Reading.of(sure["own"].tolist(), model.analyser.language)
         ranks = by_coverage(reading, np.arange(len(sure)), Likeness(reading.tfidf, None))

@@ -75,7 +75,7 @@ def advise(sheet: Path, adviser: Adviser, max_calls: int, on_call: Callable[[], 
 
 
 def _replies(ask: Callable[[str], str | None], keys: list[str]) -> Iterator[tuple[str, str | None]]:
-    """After a failure no new call starts, and those under way are still given, being paid for."""
+    """After a failure no new call starts, and the replies to those under way are kept."""
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         calls, failure = {pool.submit(ask, key): key for key in keys}, None
         try:

@@ -232,7 +232,7 @@ def _ambiguity(
 def _near_duplicates(
     topics: Sequence[Category], hypotheses: Sequence[Hypothesis]
 ) -> Iterator[tuple[int, int]]:
-    """Names with the same terms or the same sense, or one letter apart. Parents tell any apart."""
+    """Names with the same terms or the same sense, or one letter apart. Not if parents differ."""
     first_with: dict[object, int] = {}
     for number, (topic, hypothesis) in enumerate(zip(topics, hypotheses, strict=True)):
         letters = "".join(split_words(topic.name))

@@ -52,7 +52,7 @@ class Naming:
         return not gold.isdisjoint(self.with_ancestors([verdict.best]))
 
     def refuse_unknown(self, ids: Iterable[str]) -> None:
-        """Without the model, a category that nothing was given cannot be told from a slip."""
+        """Without the model, an unused category cannot be told from a typing error."""
         if self._taxonomy and (unknown := sorted(set(ids) - self.paths.keys())):
             listed = json.dumps(self._taxonomy.classes[:12], ensure_ascii=False)
             raise InputError(

@@ -74,7 +74,7 @@ def sheet_of(model: Model, ids: list[str], texts: list[str], drawn: list[str]) -
 
 
 def _drawn(model: Model, source: Source, count: int, seed: int) -> list[tuple[str, str]]:
-    """A text answered as a chosen row may be drawn too, or only the easy ones would be."""
+    """A text answered as a chosen row may be drawn too, or the audit would lack hard texts."""
 
     def candidates() -> Iterator[tuple[int, str, str, str | None, int]]:
         for batch in checked_batches(source):

@@ -32,7 +32,7 @@ _HEADERS = {
 
 
 def guarded_app(session: Session, token: str, port: int) -> FastAPI:
-    """Another page in the browser may aim at this port, or point a name of its own at it."""
+    """Another page in the browser may send requests here, also by DNS rebinding."""
     app, hosts = FastAPI(openapi_url=None), {f"127.0.0.1:{port}", f"localhost:{port}"}
     app.mount(f"/{token}", _app(session))
 

@@ -62,6 +62,6 @@ def _page_elements(file: IO[bytes]) -> Iterator[ElementTree.Element]:
             root = element if root is None else root
             if event == "end" and element.tag.rpartition("}")[2] == "page":
                 yield element
-                root.clear()  # Or it would hold every page.
+                root.clear()  # Otherwise the parser keeps every page in memory.
                 pending = 0
     parser.close()
