@@ -95,14 +95,14 @@ def test_log_in_trigger_a_run_and_open_its_report(site, documents, runs, tmp_pat
     site.api.wait_for_dag("cpcore_run")
     with logged_in(site.api.url, site.airflow.password) as page:
         page.goto(f"{site.api.url}/dags/cpcore_run")
-        page.get_by_test_id("trigger-dag-button").click()
+        page.get_by_role("button", name="Trigger").first.click()
         for name, value in {
             "documents": documents,
             "categories": CATEGORIES,
             "out": tmp_path,
         }.items():
             page.locator(f"#element_{name}").fill(str(value))
-        page.get_by_test_id("trigger-dag-submit").click()
+        page.get_by_role("dialog").get_by_role("button", name="Trigger").last.click()
         run = site.api.first_run("cpcore_run")
         page.goto("about:blank")  # The grid's polling would slow the run.
         site.api.finish("cpcore_run", run)

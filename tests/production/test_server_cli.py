@@ -73,4 +73,8 @@ def test_both_engines_harvest_the_same_examples(search, shared, corpus, tmp_path
     )
     assert embedded.folder.url != served.folder.url
     assert len(embedded.table("examples")) > 50
-    assert served.table("examples") == embedded.table("examples")
+    rows = zip(*(each.table("examples").to_pylist() for each in (served, embedded)), strict=True)
+    pairs = [({*a["documents"]}, {*b["documents"]}) for a, b in rows if a != b]
+    assert all(first == second for first, second in pairs)
+    # OpenSearch 2 multiplies each score by 2.2, and the rounding can then reorder a near tie.
+    assert not pairs or search.connect("").version.startswith("2.")
