@@ -19,6 +19,7 @@ x-airflow: &airflow
     AIRFLOW__CELERY__BROKER_URL: redis://:${REDIS_PASSWORD:?run docker/make_env.py}@redis:6379/0
     AIRFLOW__CELERY__WORKER_CONCURRENCY: "1"
     AIRFLOW__WORKERS__MIN_HEARTBEAT_INTERVAL: "1"
+    AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME: "0.25"
     AIRFLOW__CPCORE__JOBS_FOLDER: /jobs
     # Plain HTTP stays inside the compose network.
     AIRFLOW_CONN_SEARCH: elasticsearch://elastic:${ELASTIC_PASSWORD:?run docker/make_env.py}@elasticsearch:9200/http

@@ -36,7 +36,8 @@ class CpcorePlugin(AirflowPlugin):
         },
         {
             "name": "Report",
-            "href": page_path("{DAG_ID}") + "/report?run_id={RUN_ID}",
+            # In the path, since Airflow 3.1 does not escape the + of a run's id.
+            "href": page_path("{DAG_ID}") + "/runs/{RUN_ID}",
             "destination": "dag_run",
             "url_route": "cpcore_report",
             "applies_to": _ONLY_OURS,

@@ -181,6 +181,7 @@ def test_every_route_needs_a_login_and_access_to_its_dag(site, scored):
         "cpcore_ready_train": "Shares and drift",
         "cpcore_run": "Reports of",
         f"{READY}/report?run_id={quote(scored.run)}": "documents in 6",
+        f"{READY}/runs/{scored.run}": "documents in 6",
         f"{READY}/intervals/20240327T230000Z": "192 documents",
         f"{READY}/versions/{scored.version}": "1,200 documents",
         f"{READY}/audit/": "Stored answers",

@@ -55,6 +55,7 @@ def overview(dag_id: DagId) -> HTMLResponse:
 
 
 @app.get("/{dag_id}/report")
+@app.get("/{dag_id}/runs/{run_id:path}")
 def run_report(dag_id: DagId, run_id: str) -> HTMLResponse:
     if not (run := runs.named(dag_id, run_id)):
         raise InputError("There is no such run.")
