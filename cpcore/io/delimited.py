@@ -31,9 +31,7 @@ def csv_grid(path: Path, columns: Columns, dialect: Dialect, ragged: bool) -> It
     rows = list(csv.reader(opening, delimiter=separator))
     at = find_header(rows, columns)
     if separator == _WHOLE_LINES and suffix_of(path) == ".txt" and at is not None:
-        at = (
-            at if columns.named_in(rows[at]) else None
-        )  # A list rarely has a header.
+        at = at if columns.named_in(rows[at]) else None  # A list rarely has a header.
     header = rows[at] if at is not None and rows else None
     width = len(header or max(rows, key=len, default=[]))
     with _lines(path, dialect) as lines:
