@@ -13,7 +13,7 @@ from stack.service import wait_for
 from tests.conftest import CATEGORIES, contents
 from tests.production.conftest import installed
 from tests.production.jobs import START, write_job
-from tests.production.proxy import DROP, Proxy
+from tests.production.proxy import DROP
 from tests.production.scheduler import SECRET, airflow_on_postgres, backfill, connection
 
 pytestmark = pytest.mark.slow
@@ -33,7 +33,7 @@ def cluster(search, tmp_path_factory):
         bucket = s3fs.S3FileSystem(key="me", secret=SECRET, endpoint_url=endpoint)
         bucket.mkdir("cpcore")
         bucket.put_file(str(CATEGORIES), "cpcore/categories.yaml")
-        proxy = running.enter_context(Proxy(search.url, "opensearch"))
+        proxy = running.enter_context(search.proxy("opensearch"))
         environment = {
             "AIRFLOW__CORE__EXECUTOR": "CeleryExecutor",
             "AIRFLOW__CELERY__BROKER_URL": f"redis://:{SECRET}@127.0.0.1:{broker.port}/0",
@@ -98,7 +98,7 @@ def test_a_search_server_stopped_in_write_back_loses_nothing(cluster, opensearch
     api.unpause("cpcore_big_train")
     api.finish("cpcore_big_train", api.first_run("cpcore_big_train"))
     api.unpause(score)
-    cluster.proxy.on("_bulk", stop_the_server, after=2)
+    cluster.proxy.on(r"(?s)_bulk.*predicted", stop_the_server, after=2)
     [run] = backfill(cluster.airflow, api, score, "2024-03-28T12:00:00Z")
     api.wait_for_task(score, run, "write_back", "up_for_retry")
     opensearch.start()
