@@ -19,7 +19,7 @@ from cpcore.jobs.sources import dated_source, sink_of
 from cpcore.jobs.store_format import read_format
 from cpcore.jobs.stored_models import load_version
 from cpcore.jobs.training import recipe_of
-from cpcore.neural.files import JUDGE, MINILM, MULTILINGUAL, NetworkSpec, check_available
+from cpcore.neural.files import JUDGE, NetworkSpec, check_available, find_encoder
 from cpcore.pipeline.work import Connect
 from cpcore.spec.errors import CpcoreError, InputError
 from cpcore.spec.locations import is_url
@@ -163,8 +163,7 @@ class _Examination:
         return "It can make its index."
 
     def _networks(self) -> Iterator[tuple[str, NetworkSpec | None]]:
-        is_english = language_code(self._job.language) == ENGLISH
-        default = MINILM if is_english else MULTILINGUAL
+        default = find_encoder(None, language := language_code(self._job.language))
         yield (self._job.encoder, None) if self._job.encoder else (default.repository, default)
-        if is_english:
+        if language == ENGLISH:
             yield JUDGE.repository, JUDGE

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import comb
 from typing import Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from cpcore.jobs.answers import Answer, Answers
 from cpcore.jobs.job_file import JobSpec
 from cpcore.jobs.learning import fits
 from cpcore.jobs.registry import Check
+from cpcore.model.accuracy import sign_test
 from cpcore.model.fitted import Model
 from cpcore.model.predict import predict_batch
 from cpcore.review.evaluation import against_gold, by_id, read_gold
@@ -77,7 +77,7 @@ class _Audit:
         """By a sign test too. A bare limit would refuse half of the models that are as good."""
         new, old = self.new, self.old
         lost, gained = int((old & ~new).sum()), int((new & ~old).sum())
-        p_value = sum(comb(lost + gained, n) for n in range(gained + 1)) / 2 ** (lost + gained)
+        p_value = sign_test(gained, lost + gained)
         is_worse = (lost - gained) / len(new) > most_lost and p_value < _SIGNIFICANCE
         found = f"{new.mean():.1%} (the live model {old.mean():.1%}, on {len(new):,} held-out rows)"
         return Check("audit", found, passed=not is_worse)

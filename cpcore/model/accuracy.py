@@ -57,3 +57,8 @@ def wilson(share: float, rows: float) -> tuple[float, float]:
     centre, scale = share + Z**2 / (2 * rows), 1 + Z**2 / rows
     reach = Z * math.sqrt(share * (1 - share) / rows + Z**2 / (4 * rows**2))
     return max((centre - reach) / scale, 0), min((centre + reach) / scale, 1)
+
+
+def sign_test(wins: int, rows: int) -> float:
+    """The one-sided p-value of so few wins, among the rows on which two models differ."""
+    return sum(math.comb(rows, count) for count in range(wins + 1)) / (1 << rows)

@@ -1,6 +1,5 @@
 """`cpcore diff`: what moved between two runs, and whether that helped."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from cpcore.io.predictions import read_predictions
+from cpcore.model.accuracy import sign_test
 from cpcore.review.audit import Sheet, audit_within, paired
 from cpcore.review.evaluation import by_id
 from cpcore.review.naming import Naming
@@ -39,7 +39,7 @@ class Effect:
     def verdict(self) -> str:
         """By a two-sided sign test at 5%."""
         changed, fewer = self.fixed + self.broken, min(self.fixed, self.broken)
-        if 40 * sum(math.comb(changed, count) for count in range(fewer + 1)) >= 2**changed:
+        if 2 * sign_test(fewer, changed) >= 0.05:
             return "unclear"
         return "helped" if self.fixed > self.broken else "hurt"
 
